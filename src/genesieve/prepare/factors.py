@@ -1,0 +1,118 @@
+"""Columns of a sample sheet as factors or numbers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from genesieve.arrays import Floats, Ints
+from genesieve.errors import InputError, listing
+from genesieve.tables import natural_key
+
+
+@dataclass(frozen=True)
+class Factor:
+    name: str
+    levels: list[str]  # in natural order
+    codes: Ints  # per sample, a position in `levels`
+
+    def sum_coding(self) -> Floats:
+        """Samples x (levels - 1) columns whose effects add up to 0 over the levels."""
+        count = len(self.levels) - 1
+        return np.vstack([np.eye(count), -np.ones(count)])[self.codes]
+
+    def position(self, level: object) -> int:
+        """Where a level stands, however a number is typed."""
+        for spelling in (level_name(level), level_name(_number(level))):
+            for position, name in enumerate(self.levels):
+                if spelling in (name, level_name(_number(name))):
+                    return position
+        raise InputError(f"{self.name!r} has no level {str(level)!r}. Its levels are {listing(self.levels, 20)}.")
+
+
+def level_name(value: object) -> str:
+    return f"{value:.15g}" if isinstance(value, float | np.floating) else str(value).strip()
+
+
+def _number(value: object) -> object:
+    try:
+        return float(str(value))
+    except ValueError:
+        return value
+
+
+def _complete(column: pd.Series) -> list[str]:
+    values = column.to_numpy(object)
+    names = [level_name(value) for value in values]
+    empty = pd.isna(values) | np.array([not name for name in names])
+    if empty.any():
+        raise InputError(
+            f"Column {column.name!r} has no value for sample {listing(column.index[empty])}. "
+            "Fill it in, or remove the sample's row."
+        )
+    return names
+
+
+def as_factor(column: pd.Series) -> Factor:
+    """Every distinct value is a level, numbers too. A pandas Categorical keeps its own order."""
+    names = _complete(column)
+    seen = set(names)
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        levels = [name for name in map(level_name, column.cat.categories) if name in seen]
+        if not column.cat.ordered and levels == sorted(levels):  # the order pandas gives when nobody chose one
+            levels.sort(key=natural_key)
+    else:
+        levels = sorted(sorted(seen), key=natural_key)
+        _refuse_near_copies(column.name, levels)
+    positions = {level: position for position, level in enumerate(levels)}
+    return Factor(str(column.name), levels, np.array([positions[name] for name in names]))
+
+
+def _refuse_near_copies(name: object, levels: list[str]) -> None:
+    spellings: dict[str, str] = {}
+    for level in levels:
+        other = spellings.setdefault("".join(level_name(_number(level)).casefold().split()), level)
+        if other != level:
+            raise InputError(
+                f"Column {name!r} holds both {other!r} and {level!r}. If they are one level, spell them alike; "
+                "if they are two, give them names that differ by more than case, spaces or zeros."
+            )
+
+
+def as_numbers(column: pd.Series) -> Floats:
+    numbers = _numbers(_complete(column))
+    if not np.isfinite(numbers).all():
+        row = int(np.argmin(np.isfinite(numbers)))
+        raise InputError(
+            f"Column {column.name!r} is used as a number, but sample {column.index[row]!r} has "
+            f"{column.iloc[row]!r}. Correct the value, or use the column as a factor."
+        )
+    return numbers
+
+
+def _numbers(names: list[str]) -> Floats:
+    return np.array([number if isinstance(number := _number(name), float) else np.nan for name in names])
+
+
+def covariate_columns(sheet: pd.DataFrame) -> tuple[Floats, list[str]]:
+    """Model columns for covariates, without an intercept, and a note on how each was taken.
+
+    Numbers that each recur three times on average, such as batches 1, 2 and 3, are a factor. That is
+    the safe reading, since a factor also takes out any slope.
+    """
+    blocks, described = [np.empty((len(sheet), 0))], []
+    for name, column in sheet.items():
+        numbers = _numbers(_complete(column))
+        categorical = isinstance(column.dtype, pd.CategoricalDtype)
+        if not categorical and np.isfinite(numbers).all() and 3 * len(set(numbers)) > len(numbers):
+            blocks.append(((numbers - numbers.mean()) / (numbers.std() or 1.0))[:, None])
+            described.append(f"{name!r} (a slope)")
+            continue
+        factor = as_factor(column)
+        if len(factor.levels) == len(sheet):
+            raise InputError(
+                f"Covariate {name!r} has another value in every sample, so nothing would be left. Leave it out."
+            )
+        blocks.append(factor.sum_coding())
+        described.append(f"{name!r} (a factor with {len(factor.levels)} levels)")
+    return np.hstack(blocks), [f"Adjusted for {', '.join(described)}."] if described else []
