@@ -1,0 +1,94 @@
+"""PVA's steps under each rule: the genes in order, each with the test that it passed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from genesieve.arrays import Floats, Ints
+from genesieve.cutoffs import elbow
+from genesieve.multiresponse.nulling import Nulling
+from genesieve.multiresponse.problem import Problem
+from genesieve.multiresponse.search import Null, by_permutation, critical, pilot_count
+from genesieve.multiresponse.shuffles import shuffled_orders
+
+_BAND_DEVIATIONS = 5
+
+
+@dataclass(frozen=True)
+class Rule:
+    statistic: str
+    level: float | None  # None stands for the noise band
+    shuffles: int | None
+    n_genes: int | None
+
+
+@dataclass(frozen=True)
+class Step:
+    gene: int
+    score: float  # given the earlier steps
+    tested_score: float
+    limit: float
+    p: float
+    null: Floats | None
+
+
+@dataclass(frozen=True)
+class Path:
+    start: Nulling
+    end: Nulling  # with the steps' genes chosen, in any order
+    steps: list[Step]
+    next_step: Step | None  # the best gene left out, if there is room for one
+    p_any: float | None
+
+    @property
+    def genes(self) -> Ints:
+        return np.array([step.gene for step in self.steps], np.intp)
+
+
+def find_path(problem: Problem, rule: Rule, rng: np.random.Generator, n_jobs: int) -> Path:
+    start = Nulling.start(problem.all_unit_genes(), problem.covariance, rule.statistic)
+    state, p_any, null, steps = start, None, None, []
+    if rule.level is not None and rule.shuffles is not None:
+        null = Null(problem.basis, shuffled_orders(rng, problem.strata, rule.shuffles), rule.level, n_jobs)
+        state, p_any = by_permutation(start, null, problem.room)
+        steps = _significant_steps(start, state, null, p_any)
+    if rule.n_genes is not None and rule.n_genes < len(steps):
+        for step in steps[rule.n_genes :]:
+            state = state.dropping(state.chosen.index(step.gene))
+        return Path(start, state, steps[: rule.n_genes], steps[rule.n_genes], p_any)
+
+    significant = len(steps)
+    while len(steps) < problem.room and state.scores[state.best] > 0:
+        step = _band_step(state) if null is None else _further_step(state, null, steps[significant:])
+        if len(steps) == rule.n_genes or (rule.n_genes is None and (null is not None or step.score <= step.limit)):
+            return Path(start, state, steps, step, p_any)
+        state, steps = state.adding(step.gene), [*steps, step]
+    return Path(start, state, steps, None, p_any)
+
+
+def _significant_steps(start: Nulling, end: Nulling, null: Null, p_any: float) -> list[Step]:
+    """The chosen genes in the order in which forward steps would take them, each tested given all the others."""
+    if not end.chosen:
+        return []
+    state, drawn, steps = start.among(end.chosen), null.best(end), []
+    limit, p = critical(drawn, null.level), np.maximum(null.p(end, end.own_scores), p_any)
+    for _ in end.chosen:
+        at = state.best
+        steps.append(Step(end.chosen[at], state.scores[at], end.own_scores[at], limit, p[at], drawn))
+        state = state.adding(at)
+    return steps
+
+
+def _further_step(state: Nulling, null: Null, further: list[Step]) -> Step:
+    """A step past the significant ones. Its p-value is no smaller than that of the steps which led to it."""
+    count, score = pilot_count(null.level) if further else None, state.scores[state.best]
+    drawn, p = null.best(state, count), max([float(null.p(state, score, count)), *(step.p for step in further)])
+    return Step(state.best, score, score, critical(drawn, null.level), p, drawn)
+
+
+def _band_step(state: Nulling) -> Step:
+    """The band ends five deviations above the mean of the scores at or below their elbow."""
+    scores, top = state.scores[state.scores > 0], state.scores[state.best]
+    lower = scores[scores <= elbow(scores)]
+    limit = lower.mean() + _BAND_DEVIATIONS * lower.std(ddof=1) if len(lower) > 1 else np.inf
+    return Step(state.best, top, top, limit, np.nan, None)

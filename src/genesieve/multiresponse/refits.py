@@ -1,0 +1,66 @@
+"""PVA repeated on parts of the samples: how often each gene is chosen, and how well the choice predicts."""
+
+import numpy as np
+
+from genesieve.arrays import Floats, Ints
+from genesieve.errors import InputError
+from genesieve.multiresponse.fitting import fit
+from genesieve.multiresponse.paths import Path, Rule, find_path
+from genesieve.multiresponse.problem import Problem
+from genesieve.multiresponse.stand_ins import stand_ins
+from genesieve.resampling import in_threads, stream
+
+_LEFT_OUT = 5  # a subsample lacks one sample in so many
+
+
+def folds(strata: Ints, count: int, rng: np.random.Generator) -> Ints:
+    """Each sample's fold, dealt evenly within the strata."""
+    fold = np.empty(len(strata), np.intp)
+    fold[np.argsort(strata + rng.random(len(strata)))] = (np.arange(len(strata)) + rng.integers(count)) % count
+    return fold
+
+
+def _refit(part: Problem, rule: Rule, rng: np.random.Generator) -> Path:
+    if part.room < max(rule.n_genes or 0, 2):
+        raise InputError(
+            f"A resample of {part.samples} samples is too small to choose genes from. "
+            "Leave out stability and cv, or use more folds, fewer covariates or a smaller n_genes."
+        )
+    return find_path(part, rule, rng, n_jobs=1)
+
+
+def frequencies(problem: Problem, rule: Rule, resamples: int, seed: int, n_jobs: int) -> tuple[Floats, Floats]:
+    """Each gene's share of the subsamples that choose it, and of those that choose it or name it as a stand-in.
+
+    Subsamples, because a bootstrap's repeated samples would pass for evidence in the shuffles.
+    """
+
+    def choose(number: int) -> tuple[Ints, Ints]:
+        rng = stream(seed, "stability", number)
+        path = _refit(problem.take(np.flatnonzero(folds(problem.strata, _LEFT_OUT, rng))), rule, rng)
+        return path.genes, np.unique(np.concatenate([path.genes, *stand_ins(path.end).values()]))
+
+    counts = np.zeros((2, len(problem.genes.ids)))
+    for chosen, near in in_threads(choose, range(resamples), n_jobs, "Resampling"):
+        counts[0, chosen] += 1
+        counts[1, near] += 1
+    return counts[0] / resamples, counts[1] / resamples
+
+
+def cross_validated_r2(problem: Problem, rule: Rule, count: int, seed: int, n_jobs: int) -> Floats:
+    """Per response, the share of the held-out squared error that the genes remove. Each fold chooses its own."""
+    fold = folds(problem.strata, count, stream(seed, "folds"))
+
+    def errors(number: int) -> Floats:
+        training, held_out = (problem.take(np.flatnonzero(rows)) for rows in (fold != number, fold == number))
+        chosen = _refit(training, rule, stream(seed, "fold", number)).genes
+        misses = np.array(
+            [
+                held_out.values - fit(training, genes).predict(held_out.columns, held_out.gene_values(genes))
+                for genes in (chosen, chosen[:0])
+            ]
+        )
+        return np.square(misses).sum(axis=1, where=~np.isnan(misses[0]))
+
+    with_genes, without = np.sum(list(in_threads(errors, range(count), n_jobs, "Cross-validating")), axis=0)
+    return 1 - with_genes / np.where(without > 0, without, np.nan)

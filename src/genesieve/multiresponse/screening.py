@@ -1,0 +1,144 @@
+"""Screening: score every gene alone against all responses."""
+
+import time
+
+import numpy as np
+import pandas as pd
+
+from genesieve.arrays import Floats
+from genesieve.cutoffs import elbow
+from genesieve.multiresponse.linked import top_columns
+from genesieve.multiresponse.problem import Problem, load_problem
+from genesieve.multiresponse.qvalues import q_values
+from genesieve.multiresponse.rules import SCREEN_RULES, check_shuffles, rule_level, rule_statistic
+from genesieve.multiresponse.scores import STATISTICS, Score, published_scale, three_scores
+from genesieve.multiresponse.screen_result import ELBOW_NOTE, ScreenResult, strongest_first
+from genesieve.multiresponse.shuffles import GeneSource, shuffle_count, shuffled_orders
+from genesieve.multiresponse.slopes import marginal_slopes, mean_slope_weights, slope_frame
+from genesieve.prepare import sample_quality
+from genesieve.resampling import in_threads, one_blas_thread, stream
+from genesieve.tables import Data, SampleMap, require_memory
+
+_BUDGET = 2e10  # multiplications for the shuffles: a fraction of a second
+_THREADED_VALUES = 1 << 22
+
+
+@one_blas_thread()
+def screen(
+    expression: Data,
+    responses: Data,
+    *,
+    rule: str = "fdr",
+    level: float | None = None,
+    statistic: str | None = None,
+    shuffles: int | None = None,
+    covariates: Data = None,
+    centre: str = "each-response",
+    h: float = 0.0,
+    transform: str = "auto",
+    response_transform: str = "auto",
+    sample_map: SampleMap | None = None,
+    annotation: Data = None,
+    layer: str | None = None,
+    seed: int = 0,
+    n_jobs: int = -1,
+) -> ScreenResult:
+    """Find every gene that is related to the responses.
+
+    Parameters
+    ----------
+    expression, responses
+        Paths, DataFrames, AnnData or arrays. Labelled tables are joined by sample name. Gaps are allowed.
+    rule
+        "fdr" holds the false-discovery rate at `level` (0.05). "elbow" is the published rule, and holds none.
+    statistic
+        "pii", "snr" or "lms". By default PII, or SNR under the elbow. The table always has all three.
+    shuffles
+        How many shuffles of the samples make the null. By default 999 for small data, down to 39 for huge data.
+    covariates
+        A table of tissues, batches or numbers to adjust genes and responses for.
+    centre
+        "each-response", or the published "each-sample".
+    h
+        The threshold on the responses' covariance; the published value is 0.005.
+    transform, response_transform
+        "auto", "none" or "log2"; for expression also "counts".
+    sample_map, annotation, layer
+        Other names for samples, columns to add to the gene table, and the AnnData layer to read.
+    seed, n_jobs
+        The same seed gives the same result with any number of workers.
+    """
+    level = rule_level(rule, level, SCREEN_RULES)
+    statistic = rule_statistic(statistic, level, STATISTICS)
+    shuffles = check_shuffles(shuffles, level)
+    problem = load_problem(
+        expression,
+        responses,
+        covariates=covariates,
+        centre=centre,
+        h=h,
+        transform=transform,
+        response_transform=response_transform,
+        sample_map=sample_map,
+        annotation=annotation,
+        layer=layer,
+        seed=seed,
+        n_jobs=n_jobs,
+    )
+    genes, position = len(problem.genes.ids), STATISTICS.index(statistic)
+    scorers = three_scores(problem.standardised.y, problem.covariance)
+    unit_scores, mean_slopes, seconds = _score_genes(problem, scorers, n_jobs)
+    scores = unit_scores * published_scale(problem.samples)[:, None]
+    elbows = np.array([elbow(row) for row in scores])
+    above = scores > elbows[:, None]
+
+    if level is None:
+        q, p_any, chosen, notes = np.full(genes, np.nan), None, above[position].copy(), [ELBOW_NOTE]
+    else:
+        shuffles = shuffles or shuffle_count(level, scorers[position].directions.size * genes, _BUDGET)
+        orders = shuffled_orders(stream(seed, "screen"), problem.strata, shuffles)
+        source = GeneSource(genes, problem.unit_genes, problem.basis)
+        q, p_any = q_values(unit_scores[position], scorers[position], source, orders, n_jobs)
+        chosen, notes = q <= level, problem.shuffling_notes(level)
+
+    positions = strongest_first(scores[position], chosen)
+    require_memory(16 * len(positions) * len(problem.responses.ids), f"The slopes of {len(positions):,} genes")
+    slopes = slope_frame(problem, positions, marginal_slopes(problem, positions))
+    columns = {
+        "selected": chosen,
+        **dict(zip(STATISTICS, scores, strict=True)),
+        "above_elbow": above[position],
+        "q": q,
+        "mean_slope": mean_slopes,
+        **top_columns(slopes, positions, genes),
+    }
+    per_score = {"elbow": elbows, "kept": above.sum(axis=1), "seconds": seconds}
+    return ScreenResult(
+        options={"rule": rule, "level": level, "statistic": statistic, "shuffles": shuffles, **problem.options},
+        inputs=problem.inputs,
+        notes=[*problem.notes, *notes],
+        selected=slopes.index.tolist(),
+        table=problem.genes.table(columns),
+        quality=sample_quality(problem.genes),
+        slopes=slopes,
+        p_any=p_any,
+        scores=pd.DataFrame(per_score, index=pd.Index(STATISTICS, name="score")),
+    )
+
+
+def _score_genes(problem: Problem, scorers: list[Score], n_jobs: int) -> tuple[Floats, Floats, Floats]:
+    """Scores x genes, each gene's mean slope, and the processor seconds that each score took."""
+    genes, weights = len(problem.genes.ids), mean_slope_weights(problem)
+    scores, mean_slopes = np.empty((len(scorers), genes)), np.empty(genes)
+
+    def score_part(part: slice) -> Floats:
+        block = problem.unit_genes(part)
+        mean_slopes[part] = weights @ block
+        clock = [time.thread_time()]
+        for row, scorer in zip(scores, scorers, strict=True):
+            row[part] = scorer(block)
+            clock.append(time.thread_time())
+        return np.diff(clock)
+
+    jobs = n_jobs if problem.samples * genes > _THREADED_VALUES else 1
+    return scores, mean_slopes, np.sum(list(in_threads(score_part, problem.genes.parts(), jobs, "Scoring")), axis=0)

@@ -1,0 +1,129 @@
+"""Scores of every gene against shuffled responses."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from genesieve.arrays import Floats, Ints
+from genesieve.multiresponse.scores import Score
+from genesieve.resampling import batches, in_threads
+
+Value = TypeVar("Value")
+
+MOST_SHUFFLES = 99_999
+_USUAL_SHUFFLES = (999, 199, 99)
+_HELD_VALUES = 1 << 24  # shuffled directions held at once
+_CACHE_VALUES = 1 << 18
+_TASK_VALUES = 1 << 20  # scores that one task holds
+_THREADED_PRODUCTS = 2e8
+
+
+def shuffle_count(level: float, products: float, budget: float) -> int:
+    """As many shuffles as the budget of multiplications buys, and enough to resolve half of `level`."""
+    least = min(math.ceil(2 / level - 1e-9) - 1, MOST_SHUFFLES)
+    return max([least, *(count for count in _USUAL_SHUFFLES if count * products <= budget)])
+
+
+def shuffled_orders(rng: np.random.Generator, strata: Ints, count: int) -> Ints:
+    """`count` orders of the samples, one a row, in which each sample stays in its stratum."""
+    orders = np.empty((count, len(strata)), np.intp)
+    orders[:, np.argsort(strata, kind="stable")] = np.argsort(strata + rng.random(orders.shape), axis=1)
+    return orders
+
+
+def shuffled_directions(directions: Floats, basis: Floats, orders: Ints) -> Floats:
+    """Shuffles x directions x samples: permuted, then moved as little as can be to lie at right angles to `basis`.
+
+    Projecting instead would shrink some directions, and with them every null score. Reflecting each
+    principal vector of the permuted basis onto its partner keeps all lengths and angles.
+    """
+    moved = np.ascontiguousarray(directions.T[orders].transpose(0, 2, 1))
+    if basis.size:
+        left, cosines, right = np.linalg.svd(basis.T @ basis[orders])
+        fixed = basis @ left
+        mirrors = (fixed + basis[orders] @ right.transpose(0, 2, 1)) / (1 + cosines[:, None, :])
+        moved -= (moved @ fixed) @ mirrors.transpose(0, 2, 1)
+    return moved
+
+
+@dataclass(frozen=True)
+class GeneSource:
+    """Genes of length 1, at right angles to `basis`, made when they are needed."""
+
+    count: int
+    block: Callable[[slice], Floats]
+    basis: Floats
+
+
+def null_sums(
+    score: Score, genes: GeneSource, orders: Ints, reduce: Callable[[Floats], Value], n_jobs: int
+) -> Iterator[tuple[slice, Value]]:
+    """For some shuffles and some genes at a time, `reduce` of the score's sums, shuffles x sums x genes."""
+    rank, samples = score.directions.shape
+    jobs = n_jobs if len(orders) * rank * samples * genes.count > _THREADED_PRODUCTS else 1
+    for some in batches(len(orders), min(_HELD_VALUES // max(rank * samples, 1), 1000)):
+        moved = shuffled_directions(score.directions, genes.basis, orders[some])
+        paired = len(score.weights) * samples < 1.5 * rank and samples <= 2 * len(moved) and samples <= 128
+        sums = (_by_pairs if paired else _by_projections)(moved.astype(np.float32), score.weights.astype(np.float32))
+        width = max(min(_TASK_VALUES // max(len(moved), 2 * samples), -(-genes.count // 4)), 256)
+
+        def task(part: slice, sums: Callable[[Floats], Floats] = sums) -> Value:
+            return reduce(sums(genes.block(part).astype(np.float32, order="C")))
+
+        for value in in_threads(task, batches(genes.count, width), jobs, "Shuffling"):
+            yield some, value
+
+
+def _by_projections(moved: Floats, weights: Floats) -> Callable[[Floats], Floats]:
+    count, rank, samples = moved.shape
+
+    def sums(genes: Floats) -> Floats:
+        result = np.empty((count, len(weights), genes.shape[1]), np.float32)
+        for some in batches(count, max(2 * _CACHE_VALUES // max(rank * genes.shape[1], 1), 512 // max(rank, 1))):
+            projections = moved[some].reshape(-1, samples) @ genes
+            projections *= projections
+            np.matmul(weights, projections.reshape(some.stop - some.start, rank, genes.shape[1]), out=result[some])
+        return result
+
+    return sums
+
+
+def _by_pairs(moved: Floats, weights: Floats) -> Callable[[Floats], Floats]:
+    """x'Ax as one product of A's entries with x_i x_(i + lag). By symmetry that is half the multiplications."""
+    count, _, samples = moved.shape
+    lags, first = np.arange(samples // 2 + 1)[:, None], np.arange(samples)
+    forms = (moved.transpose(0, 2, 1)[:, None] * weights[:, None, :]) @ moved[:, None]
+    times = np.where((lags == 0) | (2 * lags == samples), 1, 2).astype(np.float32)
+    entries = (forms[..., first, (first + lags) % samples] * times).reshape(count * len(weights), -1)
+
+    def sums(genes: Floats) -> Floats:
+        result = np.empty((len(entries), genes.shape[1]), np.float32)
+        for part in batches(genes.shape[1], max(_CACHE_VALUES // entries.shape[1], 256)):
+            twice = np.concatenate([genes[:, part], genes[:, part]])
+            lagged = sliding_window_view(twice, samples, axis=0)[: len(lags)].transpose(0, 2, 1)
+            result[:, part] = entries @ (lagged * twice[:samples]).reshape(entries.shape[1], -1)
+        return result.reshape(count, len(weights), -1)
+
+    return sums
+
+
+def best_null_scores(score: Score, genes: GeneSource, orders: Ints, n_jobs: int) -> Floats:
+    """The best gene's score in each shuffle."""
+    best = np.zeros(len(orders))
+    for some, largest in null_sums(score, genes, orders, score.largest, n_jobs):
+        best[some] = np.maximum(best[some], largest)
+    return best
+
+
+def exceedance_p(scores: Floats, null: Floats, floor: float) -> Floats:
+    """(b + 1) / (B + 1). A null score within float32's error of the observed one counts as extreme."""
+    return (1 + (null >= lowered(scores, floor)[..., None]).sum(axis=-1)) / (1 + len(null))
+
+
+def lowered(scores: Floats, floor: float) -> Floats:
+    gain = np.asarray(scores - floor)
+    return scores - gain * np.minimum(1e-5 + (2e-6 * gain / floor if floor else 0), 0.5)

@@ -1,0 +1,107 @@
+"""Genes and responses on a common scale, free of covariates, with 0 at the gaps."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from genesieve.arrays import Bools, Floats
+from genesieve.resampling import batches
+
+CENTRES = ("each-response", "each-sample")
+
+_BATCH_VALUES = 1 << 18
+_RIDGE = 1e-10  # lets a column that a variable's gaps leave empty drop out of its fit
+_NOTHING_LEFT = 1e-14  # of a variable's sum of squares
+
+
+@dataclass(frozen=True)
+class Standardised:
+    """Samples x responses."""
+
+    y: Floats  # what LMS regresses on each gene
+    z: Floats  # what the covariance is estimated from
+
+
+def centred_basis(columns: Floats) -> Floats:
+    """Orthonormal columns that span the centred `columns`."""
+    if not columns.size:
+        return columns
+    vectors, sizes, _ = np.linalg.svd(columns - columns.mean(axis=0), full_matrices=False)
+    return vectors[:, sizes > 1e-9 * np.linalg.norm(columns)]
+
+
+def least_squares(design: Floats, values: Floats, present: Bools) -> Floats:
+    """Coefficients, columns x variables, each variable fitted on its own samples. `values` is 0 elsewhere."""
+    gram = design.T @ design
+    grams = gram + _RIDGE * np.diag(np.where(np.diag(gram) > 0, np.diag(gram), 1))
+    moments = design.T @ values
+    coefficients = np.linalg.solve(grams, moments)
+    gappy = np.flatnonzero(~present.all(axis=0))
+    for part in batches(len(gappy), _BATCH_VALUES // design.size):
+        columns = gappy[part]
+        absent = (design.T * ~present.T[columns, None, :]) @ design
+        coefficients[:, columns] = np.linalg.solve(grams - absent, moments.T[columns, :, None])[..., 0].T
+    return coefficients
+
+
+def adjust(values: Floats, basis: Floats, present: Bools | None) -> tuple[Floats, Floats]:
+    """Take each column's mean and its fit on `basis` out of it, in place, and put 0 at the gaps.
+
+    Returns the means and the remaining sums of squares, which are 0 where only round-off is left.
+    """
+    samples = len(values)
+    if present is None:
+        means = np.full(samples, 1 / samples) @ values
+        values -= means
+    else:
+        values[~present] = 0
+        means = values.sum(axis=0) / np.maximum(present.sum(axis=0), 1)
+        values -= means
+        values *= present
+    before = squares = np.einsum("ij,ij->j", values, values)
+    if basis.size:
+        if present is None:
+            values -= basis @ (basis.T @ values)
+        else:
+            design = np.column_stack([np.ones(samples), basis])
+            values -= (design @ least_squares(design, values, present)) * present
+        squares = np.einsum("ij,ij->j", values, values)
+    return means, np.where(squares > _NOTHING_LEFT * before + samples * (1e-14 * means) ** 2, squares, 0)
+
+
+def unit_columns(values: Floats, basis: Floats, present: Bools | None) -> Floats:
+    """Adjust the columns and bring them to length 1, in place. A column with nothing left becomes 0."""
+    values *= inverse_root(adjust(values, basis, present)[1])
+    return values
+
+
+def inverse_root(squares: Floats) -> Floats:
+    return np.divide(1, np.sqrt(np.abs(squares)), out=np.zeros_like(squares), where=squares > 0)
+
+
+def presence(values: Floats) -> Bools | None:
+    """Where values are present, or None if that is everywhere."""
+    gaps = np.isnan(values)
+    return ~gaps if gaps.any() else None
+
+
+def unit_deviation(values: Floats, basis: Floats, present: Bools | None) -> Floats:
+    """Adjust the columns and give the values that are present a deviation of 1, in place."""
+    count = len(values) if present is None else np.maximum(present.sum(axis=0), 1)
+    unit_columns(values, basis, present)
+    values *= np.sqrt(count - 1)
+    return values
+
+
+def standardise_responses(responses: Floats, basis: Floats, centre: str) -> Standardised:
+    values, present = responses.copy(), presence(responses)
+    if centre == "each-response":
+        y = unit_deviation(values, basis, present)
+        return Standardised(y, y)
+    means, _ = adjust(values, basis, present)
+    counted = np.ones(values.shape, bool) if present is None else present
+    size = np.abs(values).max()
+    values -= counted * (values.sum(axis=1) / np.maximum(counted.sum(axis=1), 1))[:, None]
+    variance = np.einsum("ij,ij->j", values, values) / np.maximum(counted.sum(axis=0) - 1, 1)
+    y = (values + means - means.mean()) * inverse_root(np.where(variance > (1e-10 * size) ** 2, variance, 0))
+    return Standardised(y, y - y.mean(axis=1, keepdims=True))
