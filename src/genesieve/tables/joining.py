@@ -1,50 +1,131 @@
 """The tables of one analysis, joined by sample."""
 
-import os
-import re
-from typing import Any
+from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
-from genesieve.errors import InputError
-from genesieve.tables.matrix import Joined, Matrix
-from genesieve.tables.source import Data, File, SampleMap
-
-
-def natural_key(name: object) -> Any:
-    return [(0, float(p), "") if i % 2 else (1, 0.0, p) for i, p in enumerate(re.split(r"(\d+\.?\d*)", str(name))) if p]
-
-
-def require_memory(size: float, what: str) -> None:
-    if size > os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"):
-        raise InputError(f"{what} does not fit in memory.")
-
-
-def read(source: Data, samples: str | None = None) -> pd.DataFrame:
-    source = source.path if isinstance(source, File) else source
-    if isinstance(source, str | os.PathLike):
-        return pd.read_csv(source, index_col=0, sep="\t" if ".tsv" in str(source) else ",", low_memory=False)
-    return pd.DataFrame(source, copy=False)
+from genesieve.errors import InputError, check_choice, listing
+from genesieve.tables.alignment import Member, align, choose_namings
+from genesieve.tables.annotation import annotated
+from genesieve.tables.loading import instructions, is_path, load_sheet, load_table, provenance
+from genesieve.tables.matching import load_map, plain_names
+from genesieve.tables.matrix import Joined
+from genesieve.tables.opening import local_file
+from genesieve.tables.sheets import Sheet
+from genesieve.tables.source import Data, SampleMap
+from genesieve.tables.table import Oriented, Side, Table, orient
 
 
 def join(
-    expression: Data, *, responses: Data = None, sheet: Data = None, sheet_role: str = "design",
-    sample_map: SampleMap | None = None, annotation: Data = None, layer: str | None = None, n_jobs: int = -1,
+    expression: Data,
+    *,
+    responses: Data = None,
+    sheet: Data = None,
+    sheet_role: str = "design",
+    sample_map: SampleMap | None = None,
+    annotation: Data = None,
+    layer: str | None = None,
+    n_jobs: int = -1,
 ) -> Joined:
-    x, y, s = (None if t is None else read(t) for t in (expression, responses, sheet))
-    assert x is not None
-    others = [t for t in (y, s) if t is not None]
-    if any(isinstance(t, np.ndarray) for t in (expression, responses, sheet)):
-        for t in others:
-            t.index = x.index
-    elif others and x.columns.isin(others[0].index).sum() > x.index.isin(others[0].index).sum():
-        x = x.T
-    names = pd.Index(sorted(set(x.index).intersection(*(t.index for t in others)), key=natural_key))
+    """Read the tables, find their samples, and keep those that are in all of them, in natural order.
 
-    def matrix(t: pd.DataFrame) -> Matrix:
-        ids = t.columns.astype(str)
-        return Matrix(t.to_numpy(), t.index.get_indexer(names), names.astype(str), ids, pd.DataFrame(index=ids))
+    `sheet` and `responses` may also name columns of the expression table, or of an AnnData's `.obs`. A design that
+    is None, or is the expression table again, is what that table says of its samples, if it says anything.
+    """
+    table = load_table(expression, "expression", n_jobs, layer=layer)
+    own_responses, own_sheet = _column_names(responses, table), _column_names(sheet, table)
+    is_sheet_inside = sheet is not None and (own_sheet is not None or _is_same(sheet, expression))
+    others: dict[str, Table | Sheet] = {}
+    if responses is not None and own_responses is None:
+        others["responses"] = load_table(responses, "response", n_jobs)
+    if sheet is not None and not is_sheet_inside:
+        others[sheet_role] = load_sheet(sheet, sheet_role)
 
-    joined_sheet = None if s is None else s.loc[names].set_axis(names.astype(str))
-    return Joined(matrix(x), None if y is None else matrix(y), joined_sheet, [], {"expression": {"name": "in memory"}})
+    renames = load_map(sample_map)
+    taken = [*(own_responses or ()), *(own_sheet or ())]
+    if taken and table.samples is None:
+        table = replace(table, samples="rows" if _has_columns(table.rows, table.columns, taken) else "columns")
+    namings = choose_namings(table, others, renames)
+    genes = orient(table, namings["expression"], "expression", taken)
+    members = {"expression": Member(table, namings["expression"], genes.names)}
+    notes, measured, described = list(genes.notes), None, None
+    for role, other in others.items():
+        if isinstance(other, Table):
+            measured = orient(other, namings[role], role)
+            members[role] = Member(other, namings[role], measured.names)
+            notes += measured.notes
+        else:
+            described = other.columns(namings[role])
+            members[role] = Member(other, namings[role], plain_names(namings[role]))
+            notes += other.notes
+    samples, positions, matching_notes = align(members, renames)
+    notes += matching_notes
+
+    matrix = genes.matrix(positions["expression"], samples)
+    if annotation is not None:
+        matrix, annotation_notes = annotated(matrix, genes.ids, load_sheet(annotation, "annotation"))
+        notes += annotation_notes
+    response_matrix = None if measured is None else measured.matrix(positions["responses"], samples)
+    if own_responses is not None:
+        inner = load_table(_own_columns(table, genes, own_responses).rename_axis("sample"), "response")
+        response_matrix = orient(inner, inner.naming("rows"), "responses").matrix(matrix.rows, samples)
+        if missed := [name for name in own_responses if name not in response_matrix.ids]:
+            raise InputError(f"A response must be numbers, and {listing(missed)} holds text. Leave it out.")
+    joined_sheet = None
+    if described is not None:
+        joined_sheet = described.take(positions[sheet_role])
+    elif is_sheet_inside or (sheet_role == "design" and responses is None and _says_anything(genes)):
+        joined_sheet = _own_columns(table, genes, own_sheet).take(matrix.rows)
+    if joined_sheet is not None:
+        joined_sheet.index = samples
+
+    given = {"responses": responses, sheet_role: sheet, "annotation": annotation, "sample_map": sample_map}
+    inputs = {"expression": provenance(expression, layer=layer)}
+    for role, source in given.items():
+        if columns := {"responses": own_responses, sheet_role: own_sheet}.get(role):
+            inputs[role] = {"name": inputs["expression"]["name"], "columns": ",".join(columns)}
+        elif source is not None:
+            inputs[role] = provenance(source)
+    return Joined(matrix, response_matrix, joined_sheet, notes, inputs)
+
+
+def _is_same(source: Data, other: Data) -> bool:
+    if not (is_path(source) and is_path(other)):
+        return source is other
+    first, second = instructions(source), instructions(other)
+    return local_file(first.path).samefile(local_file(second.path)) and first.sheet == second.sheet
+
+
+def _has_columns(samples: Side, variables: Side, names: list[str]) -> bool:
+    known = () if samples.details is None else samples.details.columns
+    return all(name in known or name in variables.labels for name in names)
+
+
+def _column_names(source: Data, table: Table) -> list[str] | None:
+    """The source as names of the expression table's own columns, unless it is a path or a list of levels."""
+    if isinstance(source, str):
+        details = table.rows.details
+        return [source] if table.form == "AnnData" and details is not None and source in details else None
+    if not isinstance(source, list | tuple) or not source or not all(isinstance(name, str) for name in source):
+        return None
+    names = list(source)
+    is_known = _has_columns(table.rows, table.columns, names) or _has_columns(table.columns, table.rows, names)
+    if len(set(names)) == len(names) and (is_known or len(names) not in table.values.shape) and not table.bare:
+        return names
+    return None
+
+
+def _says_anything(genes: Oriented) -> bool:
+    return genes.factors is not None and genes.factors.shape[1] > 0
+
+
+def _own_columns(table: Table, genes: Oriented, names: list[str] | None) -> pd.DataFrame:
+    factors = genes.factors
+    if factors is None or not _says_anything(genes):
+        raise InputError(
+            f"{table.name} holds only measurements, and says nothing of its samples. Give a table with a row for "
+            "each sample: its name, and its level of each factor."
+        )
+    for name in names or ():
+        check_choice(f"column of {table.name}", name, list(map(str, factors.columns)))
+    return factors if names is None else factors[names]

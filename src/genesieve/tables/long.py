@@ -1,0 +1,108 @@
+"""Tables with a row for each measurement, turned into a matrix."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from genesieve.arrays import Bools, Ints
+from genesieve.errors import InputError, check_choice, counted, listing
+from genesieve.tables.cells import BLANK
+from genesieve.tables.grid import Grid
+from genesieve.tables.layout import counts_rows
+from genesieve.tables.levels import typed
+from genesieve.tables.limits import check_cells
+from genesieve.tables.names import text_index
+from genesieve.tables.table import Axis, Side, Table
+from genesieve.tables.vocabulary import SAMPLE, VALUE, VARIABLE
+
+_MOST_COLUMNS = 40
+
+
+def named_long_table(grid: Grid, long: Sequence[str]) -> Table:
+    if isinstance(long, str) or len(long) != 3 or len(set(long)) != 3:
+        raise InputError(f"long names three different columns: the sample, the variable and the value; got {long!r}.")
+    folded = [name.casefold() for name in grid.header]
+    columns = []
+    for name in (str(name).strip() for name in long):
+        if name.casefold() not in folded:
+            check_choice(f"column of {grid.name}", name, grid.header)
+        columns.append(grid.header.index(name) if name in grid.header else folded.index(name.casefold()))
+    return _spread(grid, columns[0], columns[1], columns[2], "rows")
+
+
+def evident_long_table(grid: Grid, is_text: Bools, may_be_wide: bool) -> Table | None:
+    """A table is long if two columns of labels each repeat, while their pairs mostly do not."""
+    header, rows = grid.header, len(grid.lines)
+    if not 3 <= len(header) <= _MOST_COLUMNS:
+        return None
+    labels = [j for j, name in enumerate(header) if is_text[j] or name in SAMPLE or name in VARIABLE]
+    values = [j for j in range(counts_rows(grid), len(header)) if j not in labels]
+    if len(labels) < 2 or not values or grid.distinct(labels[0]) == rows:
+        return None
+    codes = {j: _codes(grid, j) for j in labels}
+    sizes = {j: int(codes[j].max()) + 1 for j in labels}
+    labels = [j for j in labels if 1 < sizes[j] <= 0.75 * rows]
+    if max(sizes.values()) == rows and len(values) > 1:
+        return None
+
+    def pairs(first: int, second: int) -> int:
+        return len(pd.unique(codes[first] * sizes[second] + codes[second]))
+
+    # Columns whose headings say what they are go first, then those with the most names.
+    labels.sort(key=lambda j: (header[j] not in SAMPLE, header[j] not in VARIABLE, -sizes[j]))
+    crossed = ((a, b) for a in labels[:1] for b in labels[1:] if pairs(a, b) >= 1.5 * max(sizes[a], sizes[b]))
+    sample, variable = next(crossed, (None, None))
+    if sample is None or variable is None:
+        return None
+    if header[sample] in VARIABLE:
+        sample, variable = variable, sample
+    is_named = header[sample] in SAMPLE or header[variable] in VARIABLE
+    named_values = [j for j in values if header[j] in VALUE]
+    if len(values) == 1 or len(named_values) == 1:
+        return _spread(grid, sample, variable, (named_values or values)[0], "rows" if is_named else None)
+    if may_be_wide or not (header[sample] in SAMPLE and header[variable] in VARIABLE):
+        return None
+    raise InputError(
+        f"{grid.name} is a long table, with a row for each {header[sample]!r} and {header[variable]!r}, and the "
+        f"values could be any of {listing(header[j] for j in values)}. Name the sample, variable and value columns, "
+        f"as in long={(header[sample], header[variable], header[values[-1]])!r}."
+    )
+
+
+def _codes(grid: Grid, column: int) -> Ints:
+    return grid.text(column).dictionary_encode().indices.to_numpy().astype(np.int64)
+
+
+def _spread(grid: Grid, sample: int, variable: int, value: int, samples: Axis | None) -> Table:
+    for column in (sample, variable):
+        if (blank := grid.kinds[:, column] == BLANK).any():
+            raise InputError(
+                f"{grid.name}, {grid.unit} {grid.lines[blank.argmax()]}: column {grid.header[column]!r} is empty. "
+                "Fill it in, or remove the row."
+            )
+    numbers, notes = grid.values(np.array([value]))
+    others = [j for j in range(counts_rows(grid), len(grid.header)) if j not in (sample, variable, value)]
+    others = [j for j in others[:_MOST_COLUMNS] if 4 * grid.distinct(j) <= 3 * len(grid.lines)]
+    (row, rows), (column, columns) = _side(grid, sample, others), _side(grid, variable, others)
+    shape = (len(rows.labels), len(columns.labels))
+    check_cells(grid.name, *shape, 24)
+    present = ~np.isnan(numbers[:, 0])
+    cells = (row * shape[1] + column)[present]
+    counts = np.bincount(cells, minlength=shape[0] * shape[1])
+    sums = np.bincount(cells, numbers[present, 0], len(counts))
+    means = np.divide(sums, counts, out=np.full(len(counts), np.nan), where=counts > 0).reshape(shape)
+    names = [grid.header[j] for j in (sample, variable, value)]
+    notes.append(f"{grid.name}: read as a long table of {names[2]!r} by {names[0]!r} and {names[1]!r}.")
+    if again := int((counts > 1).sum()):
+        notes.append(f"{grid.name}: averaged the repeated measurements of {counted(again, 'pair')}.")
+    return Table(grid.name, means, rows, columns, "long table", samples, notes=grid.notes + notes)
+
+
+def _side(grid: Grid, key: int, others: list[int]) -> tuple[Ints, Side]:
+    """Each row's position among the key's names, and those names with the columns that never vary within one."""
+    codes = _codes(grid, key)
+    first = np.unique(codes, return_index=True)[1]
+    steady = [j for j in others if ((other := _codes(grid, j)) == other[first][codes]).all()]
+    details = typed(grid.frame(steady).iloc[first].reset_index(drop=True)) if steady else None
+    return codes, Side(text_index(grid.text(key).take(first)), details)

@@ -1,0 +1,116 @@
+"""Matching the sample names of two tables."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from difflib import get_close_matches
+from functools import partial
+from itertools import tee
+
+from genesieve.errors import InputError, listing
+from genesieve.tables.loading import is_path, load_sheet
+from genesieve.tables.names import cell_text, repeated, spelling_key, without_folders
+from genesieve.tables.source import SampleMap
+from genesieve.tables.table import Naming
+
+# Digits stay apart at first, so that 1_11 and 11_1 find 1.11 and 11.1.
+_SPELLINGS: tuple[Callable[[str], str], ...] = (partial(spelling_key, between_digits="_"), spelling_key)
+_MOST_RESPELLED = 100_000
+
+
+def load_map(sample_map: SampleMap | None) -> dict[str, str]:
+    if sample_map is None:
+        return {}
+    if is_path(sample_map):
+        sheet = load_sheet(sample_map, "sample map")
+        cells = sheet.cells.map(cell_text)
+        if cells.shape[1] != 2:
+            raise InputError(f"{sheet.name} must have two columns: a sample's name in one table, and in the other.")
+        # A header maps no sample, and so does no harm where the file has none.
+        pairs = [tuple(cells.columns), *cells.itertuples(index=False)]
+    elif hasattr(sample_map, "items") and not hasattr(sample_map, "columns"):
+        pairs = [(cell_text(old), cell_text(new)) for old, new in sample_map.items()]
+    else:
+        raise InputError("sample_map must be a dict from one name to the other, or the path of a table of such pairs.")
+    pairs = [(old.strip(), new.strip()) for old, new in dict.fromkeys(pairs) if old.strip() and new.strip()]
+    if again := repeated([old for old, _ in pairs]):
+        raise InputError(f"sample_map gives more than one name for {listing(again)}. Keep one for each.")
+    return dict(pairs)
+
+
+def pair_names(ours: list[str], theirs: list[str], renames: Mapping[str, str]) -> dict[int, int]:
+    """For each of our samples that they have too, its position among theirs."""
+    places = {name: place for place, name in enumerate(theirs)}
+    pairs: dict[int, int] = {}
+    if renames:
+        # The map may run either way. Where it fits both, as when it swaps two samples, it renames theirs.
+        backward = {new: old for old, new in renames.items() if old in places}
+        for position, name in enumerate(ours):
+            other = backward.get(name, renames.get(name))
+            if other in places:
+                pairs[position] = places[other]
+        if again := repeated([theirs[place] for place in pairs.values()]):
+            raise InputError(f"sample_map gives the name {listing(again)} to more than one sample. Give each its own.")
+    taken = set(pairs.values())
+    pairs = {i: places[name] for i, name in enumerate(ours) if name in places and places[name] not in taken} | pairs
+    for spelling in _SPELLINGS:
+        if len(pairs) >= min(len(ours), len(theirs)) or max(len(ours), len(theirs)) > _MOST_RESPELLED:
+            break
+        left, right = _sole_keys(ours, pairs, spelling), _sole_keys(theirs, set(pairs.values()), spelling)
+        pairs |= {position: right[key] for key, position in left.items() if key in right}
+    return pairs
+
+
+def _sole_keys(names: list[str], taken: Iterable[int], spelling: Callable[[str], str]) -> dict[str, int]:
+    keys = {position: spelling(names[position]) for position in set(range(len(names))).difference(taken)}
+    counts = Counter(keys.values())
+    return {key: position for position, key in keys.items() if counts[key] == 1}
+
+
+def best_namings(
+    ours: Iterable[Naming], theirs: Iterable[Naming], renames: Mapping[str, str]
+) -> tuple[Naming, Naming] | None:
+    """The two lists of names that agree best. The search ends early, so that gene ids are seldom looked at."""
+    best, most = None, 0.0
+    for our in ours:
+        theirs, again = tee(theirs)
+        for their in again:
+            sizes = len(our.names), len(their.names)
+            if min(sizes) / max(sizes) <= most or not _may_match(our, their):
+                continue
+            share = len(set(pair_names(plain_names(our), plain_names(their), renames).values())) / max(sizes)
+            if share > most:
+                best, most = (our, their), share
+            if most == 1:
+                return best
+        if most > 0.5:
+            break
+    return best
+
+
+def plain_names(naming: Naming) -> list[str]:
+    return without_folders([name.strip() for name in naming.names.tolist()])
+
+
+def _may_match(ours: Naming, theirs: Naming) -> bool:
+    """Row numbers are no names: 0 to 9 must not meet the samples 1 to 10, one place off."""
+    if ours.named and theirs.named:
+        return True
+    if ours.named or theirs.named:
+        return len(ours.names) == len(theirs.names) and set(ours.names.tolist()) == set(theirs.names.tolist())
+    return ours.axis == theirs.axis == "rows" and len(ours.names) == len(theirs.names)
+
+
+def near_matches(ours: list[str], theirs: list[str]) -> str:
+    """A sentence that suggests some pairs for sample_map, or nothing."""
+    keys = {spelling_key(name): name for name in theirs[:2000]}
+    pairs = {}
+    for name in ours[:20]:
+        key = spelling_key(name)
+        within = [other for other in keys if min(len(key), len(other)) > 2 and (other in key or key in other)]
+        near = sorted(within, key=len, reverse=True) or get_close_matches(key, keys, n=1, cutoff=0.75)
+        if near and len(pairs) < 3:
+            pairs[name] = keys[near[0]]
+    if not pairs:
+        return ""
+    shown = ", ".join(f"{name!r} and {other!r}" for name, other in pairs.items())
+    return f" Near matches: {shown}. If these are the same samples, pair them with sample_map."

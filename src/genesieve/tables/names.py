@@ -1,0 +1,105 @@
+"""Names of samples and genes: their order, their spelling, and telling repeats apart."""
+
+import re
+import unicodedata
+from collections import Counter
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+# A minus sign counts only where it cannot be a hyphen.
+_NUMBER = re.compile(r"((?:(?<![^\s(=:_])-)?(?:\d+(?:\.\d+)?|(?<![\w.])\.\d+)(?:e[-+]\d+)?)")
+_SECONDS = {
+    unit + plural: seconds
+    for units, seconds in (
+        ("s sec second", 1),
+        ("min minute", 60),
+        ("h hr hour hpi", 3600),
+        ("d day dpi", 86_400),
+        ("w wk week", 604_800),
+    )
+    for unit in units.split()
+    for plural in ("", "s")
+}
+_UNIT = re.compile(r" ?([a-z]+)(.*)", re.DOTALL)
+_DATA_FILE = re.compile(r"(\.sorted|_?Aligned\.(sortedByCoord\.)?out)?\.(bam|sam|cram|cel|cel\.gz)$", re.IGNORECASE)
+
+
+@lru_cache(maxsize=1 << 14)
+def _text_key(name: str) -> tuple[Any, ...]:
+    parts: list[Any] = _NUMBER.split(name.casefold().replace("\u2212", "-"))  # text and numbers in turn
+    for position in range(1, len(parts), 2):
+        parts[position] = float(parts[position])
+        unit = _UNIT.fullmatch(parts[position + 1])
+        if unit and unit[1] in _SECONDS and len(parts) == 3 and not unit[2]:
+            parts[position] *= _SECONDS[unit[1]]
+            parts[position + 1] = "s"
+    return tuple(parts), name
+
+
+def natural_key(name: object) -> tuple[Any, ...]:
+    """Sorts numbers in names by value: -2 before -1, 0.5 before 2, 30min before 2h before 10h."""
+    return _text_key(str(name))
+
+
+def spelling_key(name: str, between_digits: str = "") -> str:
+    """What is left of a name without its case, its punctuation and R's X prefix."""
+    folded = unicodedata.normalize("NFKC", _DATA_FILE.sub("", name)).casefold()
+    words = re.sub(r"[\W_]+", " ", folded).strip()
+    marked = re.sub(r"(?<=\d) (?=\d)", between_digits, words).replace(" ", "")
+    return re.sub(r"^x(?=\d)", "", marked) or name
+
+
+def without_folders(names: list[str]) -> list[str]:
+    """Paths of alignments or scans cut down to the part that tells them apart; other names as they are."""
+    if not all(_DATA_FILE.search(name) for name in names):
+        return names
+    paths = [re.split(r"[/\\]", _DATA_FILE.sub("", name).rstrip("/\\._")) for name in names]
+    for depth in range(1, min(map(len, paths)) + 1):
+        if len(set(parts := [path[-depth] for path in paths])) == len(names):
+            return parts
+    varied = [depth for depth in range(min(map(len, paths)), 0, -1) if len({path[-depth] for path in paths}) > 1]
+    return ["_".join(path[-depth] for depth in varied or [1]) for path in paths]
+
+
+def cell_text(value: object) -> str:
+    """A value as it would be typed: 12.0 is 12, and a gap is empty."""
+    if isinstance(value, float | np.floating):
+        return "" if np.isnan(value) else str(value).removesuffix(".0")
+    if isinstance(value, tuple):
+        return "_".join(map(cell_text, value))
+    return "" if value is None or value is pd.NA or value is pd.NaT else str(value)
+
+
+def text_index(labels: pd.Index | pd.Series | pa.Array) -> pd.Index:
+    """Labels as text. An index that is text already comes back itself, with all that pandas has cached on it."""
+    if isinstance(labels, pa.Array):
+        return pd.Index(labels.to_pandas())
+    index = labels if isinstance(labels, pd.Index) else pd.Index(labels)
+    if isinstance(index.dtype, np.dtype) and index.dtype.kind in "iu":
+        return text_index(pa.array(index.to_numpy()).cast(pa.large_string()))
+    # For objects, the inferred type is "string" only without gaps, and is far quicker than a search for them.
+    if index.inferred_type == "string" and (index.dtype == object or not index.hasnans):
+        return index
+    return text_index(pa.array([cell_text(label) for label in index], pa.large_string()))
+
+
+def repeated(names: list[str]) -> list[str]:
+    return [name for name, count in Counter(names).items() if count > 1]
+
+
+def told_apart(ids: pd.Index) -> pd.Index:
+    """The second TP53 becomes TP53#2, unless that is taken."""
+    names = ids.tolist()
+    taken = set(names)
+    counts: dict[str, int] = {}
+    for position in np.flatnonzero(ids.duplicated()).tolist():
+        name = names[position]
+        count = counts.get(name, 1) + 1
+        while f"{name}#{count}" in taken:
+            count += 1
+        counts[name], names[position] = count, f"{name}#{count}"
+    return pd.Index(names)

@@ -1,0 +1,107 @@
+"""Sample sheets and gene annotation: tables of text and numbers with a column of names somewhere."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from genesieve.errors import InputError, listing
+from genesieve.tables.formats import geo_samples, is_geo
+from genesieve.tables.frames import as_frame, has_names, is_anndata
+from genesieve.tables.grid import Grid
+from genesieve.tables.levels import typed
+from genesieve.tables.names import repeated, text_index
+from genesieve.tables.table import Axis, Naming, details_as_names
+from genesieve.tables.vocabulary import IDENTIFIER, TOTAL, UNNAMED
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    frame: pd.DataFrame
+    named: bool  # whether the index holds names
+    typed_as: pd.DataFrame | None = None  # a file's cells, which keep names such as 1.10 and NA exact
+    samples: Axis | None = None
+    bare: bool = False  # may be joined by position
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def cells(self) -> pd.DataFrame:
+        return self.frame if self.typed_as is None else self.typed_as
+
+    def likely_naming(self) -> Naming:
+        """Where the names are when no other table tells."""
+        if self.samples == "columns":
+            return self._transposed()
+        if not self.named and self.frame.shape[1] > 1:
+            heading, first = self.frame.columns[0], self.cells.iloc[:, 0]
+            is_text = self.frame.dtypes.iloc[0].kind == "O"
+            if (is_text and first.is_unique) or (heading in IDENTIFIER and first.nunique() > len(first) / 2):
+                return Naming("rows", text_index(first), heading)
+        return Naming("rows", text_index(self.frame.index), named=self.named)
+
+    def namings(self) -> Iterator[Naming]:
+        likely = self.likely_naming()
+        if likely.named:
+            yield likely
+        if self.samples != "columns":
+            yield from details_as_names("rows", self.cells.iloc[:, :200])
+        if not likely.named:
+            yield likely
+        if self.samples is None and self.frame.shape[1] > 2:
+            yield self._transposed()
+
+    def _transposed(self) -> Naming:
+        return Naming("columns", text_index(self.frame.columns[0 if self.named else 1 :]))
+
+    def columns(self, naming: Naming) -> pd.DataFrame:
+        """A row for each of the naming's names, without those names."""
+        if naming.axis == "rows":
+            unwanted = [name for name in self.frame.columns[:1] if name in UNNAMED and self.cells[name].is_unique]
+            unwanted += [] if naming.column is None else [naming.column]
+            return self.frame.drop(columns=unwanted) if unwanted else self.frame
+        cells = self.cells if self.named else self.cells.set_index(self.cells.columns[0])
+        turned = cells.T.set_axis(text_index(cells.index), axis=1)
+        return turned.infer_objects() if self.typed_as is None else typed(turned)
+
+
+def grid_sheet(grid: Grid, samples: Axis | None) -> Sheet:
+    if is_geo(grid):
+        return Sheet(grid.name, geo_samples(grid).set_axis(pd.Index(grid.header[1:])), named=True)
+    if len(grid.lines) > 1 and grid.cell(-1, 0) in TOTAL:
+        grid = grid.keep(grid.lines != grid.lines[-1])
+    cells = grid.frame(range(len(grid.header)))
+    cells.columns = pd.Index([grid.header[0], *cells.columns[1:]])
+    _refuse_repeated_columns(grid.name, cells)
+    # Cells such as 0,5 were read as numbers only if the table has decimal commas.
+    commas = [j for j in range(min(cells.shape[1], 200)) if cells.iloc[:, j].str.contains(",", regex=False).any()]
+    decimal_comma = any((np.nan_to_num(grid.numbers[:, j], posinf=0, neginf=0) % 1).any() for j in commas)
+    frame = typed(cells, decimal_comma)
+    return Sheet(grid.name, frame, False, cells, samples, notes=grid.notes)
+
+
+def memory_sheet(name: str, source: Any, samples: Axis | None = None) -> Sheet:
+    frame = as_frame(name, source.obs if is_anndata(source) else source, "group")
+    is_bare = frame is None or isinstance(source, Mapping)
+    if frame is None:
+        try:
+            frame = pd.DataFrame(source)
+        except (TypeError, ValueError):
+            raise InputError(
+                f"{name} must be a path, a DataFrame, a dict of columns or an array; got {type(source).__name__}."
+            ) from None
+    if not len(frame):
+        raise InputError(f"{name} is empty: it has no rows.")
+    if (columns := text_index(frame.columns)) is not frame.columns:
+        frame = frame.set_axis(columns, axis=1)
+    _refuse_repeated_columns(name, frame)
+    named = has_names(frame)
+    return Sheet(name, frame, named, samples=samples, bare=is_bare and not named)
+
+
+def _refuse_repeated_columns(name: str, frame: pd.DataFrame) -> None:
+    if not frame.columns.is_unique:
+        again = listing(repeated(frame.columns.tolist()))
+        raise InputError(f"{name} has more than one column named {again}. Give each column its own name.")

@@ -1,0 +1,42 @@
+"""Headings that say what a column holds."""
+
+import re
+
+_NOT_A_WORD = re.compile(r"[\W_]+")
+
+
+class Headings:
+    """Matches whole headings, whatever their case, spaces and punctuation."""
+
+    def __init__(self, pattern: str) -> None:
+        self._pattern = re.compile(pattern, re.VERBOSE)
+
+    def __contains__(self, heading: object) -> bool:
+        return bool(self._pattern.fullmatch(_NOT_A_WORD.sub("", str(heading).casefold())))
+
+
+_SAMPLE = r"""((primary|ccle)?cell ?line|sample|subject|patient|specimen|animal|mouse|library|array|run|model|depmap)
+    s?(ids?|names?|number|no)? | geoaccession | barcode"""
+_VARIABLE = r"""(gene|probe(set)?|feature|variable|transcript|protein|metabolite|compound|drug|analyte|response|otu
+    |entrez(gene)?|ensembl(gene)?|(hgnc|hugo|mgi)?symbol|peak|bin)s?(ids?|names?|symbols?)? | idref | ppm | mz | nsc"""
+
+UNNAMED = Headings(r"|unnamed\d+|x|index|level0")
+SAMPLE = Headings(_SAMPLE)
+VARIABLE = Headings(_VARIABLE)
+IDENTIFIER = Headings(rf"{_SAMPLE} | {_VARIABLE} | |unnamed0|x|index|ids?|names?|rownames?|accession")
+VALUE = Headings(r"values?|expression|expr|counts?|intensity|abundance|measurement|signal")
+
+# These describe a gene even where they hold numbers.
+ANNOTATION = Headings(
+    r"""(gene|transcript|exon|feature|tx|effective|eff)?(chr|chrom|chromosome|seqnames?|start|end|stop|strand|length
+    |width|position|pos|description|biotype|gc|gccontent)(name|position|bp)?
+    | (gene|probe|transcript|protein)(id|name)s?
+    | (gene|hgnc|hugo|mgi)?symbol | (entrez|ncbi|ensembl|hgnc)(gene)?(id)? | mapinfo | locus | annotation | gweight
+    | (row|average)?(mz|rt|retentiontime)(min)? | mass | molweight(kda)? | id"""
+)
+# These describe a sample where they stand before the first gene.
+FACTOR = Headings(
+    r"""(class|label|group|condition|treatment|phenotype|genotype|dose|time|timepoint|hour|day|week|minute|batch|block
+    |plate|replicate|subject|patient|donor|age|sex|gender|concentration|temperature|eweight)(s|e?s|id|h|min|um)?"""
+)
+TOTAL = Headings(r"(grand|column)?totals?|sum")
