@@ -1,6 +1,8 @@
 """One pass over a matrix, for the facts that decide how it is prepared."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
@@ -8,6 +10,8 @@ from genesieve.arrays import Bools, Floats, Ints
 from genesieve.errors import InputError
 from genesieve.resampling import batches, in_threads
 from genesieve.tables.matrix import Matrix
+
+Value = TypeVar("Value")
 
 _BLOCK_VALUES = 1 << 17  # a megabyte of float64 stays in the cache
 _LEAST_WIDTH = 128  # narrower blocks starve the matrix products when samples are many
@@ -31,10 +35,17 @@ def column_parts(samples: int, variables: int) -> list[slice]:
     return batches(variables, max(_BLOCK_VALUES // max(samples, 1), _LEAST_WIDTH))
 
 
+def in_parts(
+    function: Callable[[slice], Value], samples: int, variables: int, n_jobs: int, label: str
+) -> Iterator[Value]:
+    """Yield `function` of each of the `column_parts`, in order."""
+    jobs = n_jobs if samples * variables > _THREADED_VALUES else 1
+    return in_threads(function, column_parts(samples, variables), jobs, label)
+
+
 def scan(matrix: Matrix, role: str, n_jobs: int = 1) -> Scan:
     samples, variables = len(matrix.samples), len(matrix.ids)
-    jobs = n_jobs if samples * variables > _THREADED_VALUES else 1
-    pieces = in_threads(lambda part: _scan_part(matrix, part, role), column_parts(samples, variables), jobs, "Checking")
+    pieces = in_parts(lambda part: _scan_part(matrix, part, role), samples, variables, n_jobs, "Checking")
     present, mean, variance, constant, smallest, largest = zip(*pieces, strict=True)
     return Scan(
         np.concatenate(present),
