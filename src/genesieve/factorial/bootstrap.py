@@ -1,0 +1,61 @@
+"""Standard errors of scores and loadings, by the wild bootstrap.
+
+A resample keeps the fitted values and gives each sample's residuals, or each subject's, a random sign. That is a
+linear map of the samples, so the resamples are decomposed on the data's sketch.
+"""
+
+import numpy as np
+
+from genesieve.arrays import Floats
+from genesieve.factorial.decomposition import Components
+from genesieve.factorial.design import Design
+from genesieve.factorial.fit import TINY, Fit
+from genesieve.factorial.subspaces import squares
+from genesieve.resampling import batches, stream
+
+RESAMPLES = 200
+_BATCH_VALUES = 1 << 21
+
+
+def standard_errors(fit: Fit, term: str, parts: Components, loadings: bool, seed: int) -> tuple[Floats, Floats | None]:
+    """Of the scores (samples x kept) and, if asked, of the loadings (kept x genes)."""
+    rng, kept = stream(seed, "bootstrap", term), parts.kept
+    scores, filters = [], []
+    for batch in batches(RESAMPLES, _BATCH_VALUES // parts.maps.size):
+        maps = parts.maps + _resampled_noise(fit.design, parts.maps, batch.stop - batch.start, rng)
+        weights = (maps.reshape(-1, maps.shape[2]) @ fit.sketch).reshape(*maps.shape[:2], -1)
+        variances, axes = (part[..., : -kept - 1 : -1] for part in np.linalg.eigh(weights @ weights.swapaxes(1, 2)))
+        lengths = np.sqrt(np.maximum(variances, TINY))[:, None, :]
+        # Components of a resample come with any sign and may trade places: rotate them onto the data's.
+        left, _, right = np.linalg.svd((axes * lengths)[:, :kept].swapaxes(1, 2) * np.sqrt(parts.variances[:kept]))
+        scores.append((axes * lengths) @ left @ right)
+        if loadings:
+            filters.append(((axes / lengths) @ left @ right).swapaxes(1, 2) @ maps)
+    score_errors = np.sqrt(squares(_deviations(scores).transpose(2, 0, 1) @ parts.axes.T)).T
+    if not loadings:
+        return score_errors, None
+    spread = _deviations(filters).swapaxes(0, 1)
+    blocks = fit.over_parts(lambda part: squares(spread @ fit.completed(part)), "Resampling loadings")
+    return score_errors, np.sqrt(np.hstack(list(blocks))) * fit.scale
+
+
+def _deviations(resamples: list[Floats]) -> Floats:
+    """Scaled so that their sums of squares over the first axis are variances."""
+    values = np.concatenate(resamples)
+    return (values - values.mean(axis=0)) / np.sqrt(len(values) - 1)
+
+
+def _resampled_noise(design: Design, maps: Floats, count: int, rng: np.random.Generator) -> Floats:
+    noise = np.zeros((count, *maps.shape))
+    for number, stratum in enumerate(design.strata):
+        if not stratum.pieces:
+            continue
+        on_rows = design.on_stratum(number, maps)
+        units = np.arange(len(stratum.basis)) if stratum.subjects is None else stratum.subjects
+        signs = 2.0 * rng.integers(2, size=(count, 1, units.max() + 1))[:, :, units] - 1
+        # Residuals are smaller than the noise by what the fit took. A subject's own level takes nothing from contrasts.
+        taken = squares((stratum.basis if stratum.subjects is None else stratum.model).T)
+        flipped = (on_rows / np.sqrt(np.maximum(1 - taken, 1e-9)) * signs).reshape(-1, len(units))
+        flipped -= flipped @ stratum.basis @ stratum.basis.T
+        noise += design.on_samples(number, flipped).reshape(noise.shape)
+    return noise

@@ -1,0 +1,91 @@
+"""Each term's effect matrix as components, worked out in the term's own few dimensions."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from genesieve.arrays import Floats
+from genesieve.errors import InputError, check_choice, check_count
+from genesieve.factorial.design import Design
+from genesieve.factorial.fit import TINY, Fit
+from genesieve.factorial.subspaces import squares
+
+_ROUND_OFF = 1e-13  # of the largest squared singular value
+
+
+@dataclass(frozen=True)
+class Components:
+    """The effect matrix is `axes @ weights`, that is U @ (D V')."""
+
+    axes: Floats  # samples x df, orthonormal
+    maps: Floats  # df x samples: takes the data to `weights`
+    weights: Floats  # df x genes
+    variances: Floats  # squared singular values, largest first; 0 beyond the rank
+    kept: int
+
+    @property
+    def loadings(self) -> Floats:
+        return self.weights[: self.kept] / np.sqrt(np.maximum(self.variances[: self.kept, None], TINY))
+
+    @property
+    def leverage(self) -> Floats:
+        return squares(self.loadings)
+
+    @property
+    def spe(self) -> Floats:
+        return squares(self.weights[self.kept :])
+
+    @property
+    def follows(self) -> np.ndarray:
+        """Whether the kept components hold most of each gene's effect."""
+        return squares(self.weights[: self.kept]) >= self.spe
+
+
+def requested_components(components: int | Mapping[str, int] | None, design: Design) -> dict[str, int]:
+    """The number of components by term, where the user chose one. One number for all is capped at each term's df."""
+    df = {term: where.stop - where.start for term, where in design.spans.items()}
+    if components is None:
+        return {}
+    if not isinstance(components, Mapping):
+        return {term: min(check_count("components", components), most) for term, most in df.items()}
+    by_variables = {frozenset(term.variables): term.name for term in design.terms}
+    chosen = {}
+    for name, count in components.items():
+        term = by_variables.get(frozenset(part.strip() for part in str(name).split(":")), name)
+        check_choice("term", term, df)
+        chosen[term] = check_count(f"components for {term!r}", count, most=df[term])
+    return chosen
+
+
+def decompose(fit: Fit, requested: Mapping[str, int]) -> dict[str, Components]:
+    if not fit.total.any():
+        raise InputError("No gene varies between the samples. Check the expression table.")
+    return {term: _components(fit, where, requested.get(term)) for term, where in fit.design.spans.items()}
+
+
+def _components(fit: Fit, where: slice, kept: int | None) -> Components:
+    basis, triangle = np.linalg.qr(fit.design.columns[:, where])
+    effects = triangle @ fit.coefficients[where] * fit.scale
+    variances, rotation = (part[..., ::-1] for part in np.linalg.eigh(effects @ effects.T))
+    nothing = _ROUND_OFF**2 * float(fit.total @ fit.scale**2)
+    real = variances > max(_ROUND_OFF * variances[0], nothing)
+    variances, rank = variances * real, int(real.sum())
+    axes = basis @ rotation
+    # The sign of a component is arbitrary: make its largest score positive.
+    signs = np.sign(axes[np.abs(axes).round(9).argmax(axis=0), np.arange(len(real))])
+    rotation = rotation * signs * real
+    if kept is None:
+        kept = int(np.sum(variances * rank > variances.sum() * (1 + 1e-12)))
+    maps = rotation.T @ triangle @ fit.design.estimator[where]
+    return Components(axes * signs, maps, rotation.T @ effects, variances, max(min(kept, rank), 1))
+
+
+def shares(fit: Fit) -> dict[str, float]:
+    """Each term's type III sum of squares over the total."""
+    weights = fit.scale**2
+    sums = dict.fromkeys(fit.design.spans, 0.0)
+    for stratum, fitted in zip(fit.design.strata, fit.strata, strict=True):
+        for term, row in zip(stratum.tests, fitted.sums[1:], strict=True):
+            sums[term] += stratum.weight * float(row @ weights)
+    return {term: value / float(fit.total @ weights) for term, value in sums.items()}

@@ -1,0 +1,211 @@
+"""A sample sheet and a formula as the linear models that are fitted.
+
+Most designs have one stratum. With subjects there are two: the samples, with subjects fitted as blocks, and
+one summary per subject, for what is constant within subjects.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations, islice
+
+import numpy as np
+import pandas as pd
+
+from genesieve.arrays import Floats, Ints
+from genesieve.errors import InputError, check_choice, counted, listing
+from genesieve.factorial.coding import MOST_COLUMNS, Piece, Variables, empty_cells, indicators, pieces_of
+from genesieve.factorial.formula import Term, parse_model
+from genesieve.factorial.subspaces import span, without
+from genesieve.prepare import as_factor, as_numbers
+
+
+@dataclass(frozen=True)
+class Stratum:
+    removed: Floats  # orthonormal columns: the intercept, blocks and subjects
+    model: Floats  # orthonormal columns for the pieces in turn, orthogonal to `removed`
+    solver: Floats  # takes coordinates on `model` to the pieces' coefficients
+    pieces: list[Piece]
+    positions: Ints  # of those coefficients among all of the design's
+    subjects: Ints | None = None  # each row's subject, where rows of one subject are not independent
+    weight: float = 1.0  # samples behind a row
+
+    @cached_property
+    def basis(self) -> Floats:
+        return np.hstack([self.removed, self.model])
+
+    @property
+    def residual_df(self) -> int:
+        return len(self.basis) - self.basis.shape[1]
+
+    @cached_property
+    def owners(self) -> np.ndarray:
+        """The term of each column."""
+        return np.repeat([piece.term for piece in self.pieces], [piece.columns.shape[1] for piece in self.pieces])
+
+    @cached_property
+    def tests(self) -> dict[str, Floats]:
+        """By term: orthonormal rows that take model coordinates to what the term adds to all others (type III)."""
+        return {term: span(self.solver[self.owners == term].T).T for term in dict.fromkeys(self.owners.tolist())}
+
+
+@dataclass(frozen=True)
+class Design:
+    terms: list[Term]
+    variables: Variables
+    pieces: list[Piece]
+    strata: list[Stratum]  # the samples, then the subjects if there are any
+    summariser: Floats | None  # subjects x samples: each subject's level, adjusted for the visits that it has
+    notes: list[str]
+
+    @cached_property
+    def columns(self) -> Floats:
+        return _columns(self.pieces, self.variables.samples)
+
+    @cached_property
+    def spans(self) -> dict[str, slice]:
+        """Each term's columns."""
+        widths = [sum(p.columns.shape[1] for p in self.pieces if p.term == term.name) for term in self.terms]
+        ends = np.cumsum(widths).tolist()
+        return {term.name: slice(end - width, end) for term, width, end in zip(self.terms, widths, ends, strict=True)}
+
+    def on_samples(self, number: int, maps: Floats) -> Floats:
+        """Linear maps of a stratum's rows as maps of the samples."""
+        return maps @ self.summariser if number and self.summariser is not None else maps
+
+    def on_stratum(self, number: int, maps: Floats) -> Floats:
+        """The part of some estimates, given as maps of the samples, that a stratum supplies, as maps of its rows."""
+        stratum = self.strata[number]
+        return maps @ self.columns[:, stratum.positions] @ stratum.solver @ stratum.model.T
+
+    @cached_property
+    def estimator(self) -> Floats:
+        """Takes the samples' values to all coefficients."""
+        estimator = np.empty(self.columns.shape[::-1])
+        for number, stratum in enumerate(self.strata):
+            estimator[stratum.positions] = self.on_samples(number, stratum.solver @ stratum.model.T)
+        return estimator
+
+
+def build_design(
+    sheet: pd.DataFrame, model: str, subject: str | None, blocks: Sequence[str], numeric: Sequence[str]
+) -> Design:
+    sheet = sheet.rename(columns=str)
+    terms = parse_model(model, list(sheet.columns))
+    variables = _variables(sheet, terms, subject, blocks, numeric)
+    pieces = pieces_of(terms, variables)
+    ends = np.cumsum([piece.columns.shape[1] for piece in pieces])
+    placed = [(piece, np.arange(end - piece.columns.shape[1], end)) for piece, end in zip(pieces, ends, strict=True)]
+    removed = {name: _block_columns(name, variables) for name in blocks}
+    notes = [f"Removed and not reported on: {listing(blocks)}."] if blocks else []
+    notes += [
+        f"The term {term.name!r} was fitted on the cells that have samples. Empty: {listing(empty, 5)}."
+        for term in terms
+        if (empty := list(islice(empty_cells(term, variables), MOST_COLUMNS)))
+    ]
+    everyone = np.arange(len(sheet))
+    if subject is None:
+        return Design(terms, variables, pieces, [_stratum(placed, removed, everyone, "sample")], None, notes)
+
+    first, codes = variables.cells([subject])
+    varying = {name: columns for name, columns in removed.items() if varies_within(columns, codes)}
+    fixed = {name: columns for name, columns in removed.items() if name not in varying}
+    inside = [entry for entry in placed if varies_within(entry[0].columns, codes)]
+    across = [entry for entry in placed if not varies_within(entry[0].columns, codes)]
+    within = _stratum(inside, {subject: indicators(codes), **varying}, everyone, "sample", subjects=codes)
+    between = _stratum(across, fixed, first, "subject", weight=len(sheet) / len(first))
+    notes.append(
+        f"{counted(len(first), 'subject')} in {subject!r}. Tested between subjects: {listing(between.tests) or 'none'}."
+        f" Tested within subjects: {listing(within.tests) or 'none'}."
+    )
+    visits = np.hstack([*varying.values(), _columns(within.pieces, len(sheet))])
+    return Design(terms, variables, pieces, [within, between], _summariser(codes, visits), notes)
+
+
+def varies_within(values: Floats | Ints, subjects: Ints) -> bool:
+    first = np.unique(subjects, return_index=True)[1]
+    return bool(np.abs(values - values[first][subjects]).max() > 1e-9 * np.abs(values).max())
+
+
+def _variables(
+    sheet: pd.DataFrame, terms: list[Term], subject: str | None, blocks: Sequence[str], numeric: Sequence[str]
+) -> Variables:
+    in_model = list(dict.fromkeys(name for term in terms for name in term.variables))
+    aside = [*blocks, *([] if subject is None else [subject])]
+    for name in [*aside, *numeric]:
+        check_choice("design column", name, list(sheet.columns))
+        if (in_model + aside).count(name) > 1:
+            raise InputError(f"Column {name!r} has two roles. Name it once: in the model, in blocks= or as subject=.")
+        if name in numeric and name not in [*in_model, *blocks]:
+            raise InputError(f"numeric= names {name!r}, which is in neither the model nor blocks=. Add it to one.")
+    factors = {name: as_factor(sheet[name]) for name in in_model + aside if name not in numeric}
+    numbers = {name: as_numbers(sheet[name]) for name in numeric}
+    for name in in_model:
+        if len(factors[name].levels) < 2 if name in factors else np.ptp(numbers[name]) == 0:
+            raise InputError(
+                f"Factor {name!r} has one level, {str(sheet[name].iloc[0])!r}, among the {len(sheet)} matched samples. "
+                "Leave it out of the model."
+            )
+    for name, factor in factors.items():
+        if len(factor.levels) > MOST_COLUMNS:
+            raise InputError(
+                f"Column {name!r} has {len(factor.levels):,} levels, and the limit is {MOST_COLUMNS:,}. "
+                "If it is a measurement, name it in numeric=."
+            )
+    return Variables(len(sheet), factors, {name: values - values.mean() for name, values in numbers.items()})
+
+
+def _block_columns(name: str, variables: Variables) -> Floats:
+    columns = variables.factors[name].sum_coding() if name in variables.factors else variables.product([name])
+    return span(columns - columns.mean(axis=0))
+
+
+def _columns(pieces: Sequence[Piece], samples: int) -> Floats:
+    return np.hstack([np.empty((samples, 0)), *(piece.columns for piece in pieces)])
+
+
+def _stratum(
+    placed: list[tuple[Piece, Ints]],
+    blocks: dict[str, Floats],
+    rows: Ints,
+    unit: str,
+    subjects: Ints | None = None,
+    weight: float = 1.0,
+) -> Stratum:
+    pieces = [piece for piece, _ in placed]
+    removed = span(np.hstack([np.ones((len(rows), 1)), *(columns[rows] for columns in blocks.values())]))
+    columns = np.hstack([np.empty((len(rows), 0)), *(piece.columns[rows] for piece in pieces)])
+    rank = span(columns / np.linalg.norm(columns, axis=0), removed).shape[1]
+    if pieces and removed.shape[1] + rank >= len(rows):
+        raise InputError(
+            f"No residual degrees of freedom: the model has as many parameters as there are {unit}s ({len(rows)}), so "
+            "noise cannot be told from effects. Drop the highest interaction or a block, add replicates, or name a "
+            "measurement in numeric=."
+        )
+    if rank < columns.shape[1]:
+        named = {term: _columns([p for p in pieces if p.term == term], len(pieces[0].columns)) for term in
+                 dict.fromkeys(piece.term for piece in pieces)}
+        raise _confounding({name: values[rows] for name, values in {**blocks, **named}.items()}, list(named))
+    model, triangle = np.linalg.qr(without(columns, removed))
+    positions = np.concatenate([np.empty(0, int), *(where for _, where in placed)])
+    return Stratum(removed, model, np.linalg.inv(triangle), pieces, positions, subjects, weight)
+
+
+def _confounding(columns: dict[str, Floats], terms: list[str]) -> InputError:
+    bases = {name: span(values - values.mean(axis=0)) for name, values in columns.items()}
+    culprits = list(columns)
+    for one, other in combinations(bases, 2):
+        if other in terms and span(bases[other], bases[one]).shape[1] < columns[other].shape[1]:
+            culprits = [one, other]
+            break
+    names = f"{listing(culprits[:-1], 20)} and {culprits[-1]!r}" if culprits[1:] else f"The parts of {culprits[0]!r}"
+    return InputError(
+        f"{names} are confounded: these samples cannot tell their effects apart. Leave one out. If one of them names "
+        "animals, donors or cell lines that were measured repeatedly, give it as subject=."
+    )
+
+
+def _summariser(subjects: Ints, visits: Floats) -> Floats:
+    members = indicators(subjects)
+    mean = (members / members.sum(axis=0)).T
+    return mean - mean @ visits @ np.linalg.pinv(visits - members @ (mean @ visits), rcond=1e-10)

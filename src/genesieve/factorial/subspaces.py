@@ -1,0 +1,34 @@
+"""Orthonormal bases."""
+
+import numpy as np
+
+from genesieve.arrays import Floats
+
+_TOLERANCE = 1e-8
+
+
+def span(columns: Floats, beside: Floats | None = None) -> Floats:
+    """An orthonormal basis of what `columns` add to the orthonormal columns `beside`."""
+    if not columns.size:
+        return columns[:, :0]
+    size = np.linalg.norm(columns, axis=0).max()
+    if beside is not None:
+        columns = without(columns, beside)
+    vectors, lengths, _ = np.linalg.svd(columns, full_matrices=False)
+    return vectors[:, lengths > _TOLERANCE * size]
+
+
+def without(values: Floats, basis: Floats) -> Floats:
+    """The columns of `values`, with the orthonormal `basis` projected out."""
+    return values - basis @ (basis.T @ values)
+
+
+def squares(values: Floats) -> Floats:
+    """Sums of squares down the columns, of one matrix or of each in a stack."""
+    return np.einsum("...ij,...ij->...j", values, values)
+
+
+def root(gram: Floats) -> Floats:
+    """A matrix F with F F' = `gram`."""
+    values, vectors = np.linalg.eigh(gram)
+    return vectors * np.sqrt(np.maximum(values, 0))
