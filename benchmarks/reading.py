@@ -1,0 +1,80 @@
+"""Time `genesieve.read` beside a bare `pandas.read_csv`, and `join` on tables in memory.
+
+    python benchmarks/reading.py [DATA_FOLDER]
+
+With the folder of real data sets, their expression files are timed too. Times are the best of five, in CPU time.
+"""
+
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from genesieve.tables import join, read
+
+Case = tuple[str, Path, dict[str, str]]
+
+
+def milliseconds(function: Callable[[], object]) -> float:
+    times = []
+    for _ in range(5):
+        start = time.process_time()
+        function()
+        times.append(time.process_time() - start)
+    return 1000 * min(times)
+
+
+def table(samples: int, variables: int) -> pd.DataFrame:
+    values = np.random.default_rng(0).normal(8, 2, (samples, variables)).round(4)
+    return pd.DataFrame(values, [f"s{i}" for i in range(samples)], [f"g{i}" for i in range(variables)])
+
+
+def written(folder: Path) -> Iterator[Case]:
+    tall = table(36, 30_000).T
+    gaps = tall.mask(np.random.default_rng(1).random(tall.shape) < 0.1)
+    european = {"sep": ";", "decimal": ","}
+    forms = [
+        ("wide, 42 x 13,321", table(42, 13_321), {}, {}),
+        ("tall, 30,000 x 36", tall, {}, {}),
+        ("tall, 200,000 x 6", table(6, 200_000).T, {}, {}),
+        ("square, 1,000 x 2,000", table(1000, 2000), {}, {}),
+        ("tall, counts", np.exp2(tall).astype(int), {}, {}),
+        ("tall, a tenth NA", gaps, {"na_rep": "NA"}, {}),
+        ("tall, decimal commas", tall, european, european),
+    ]
+    for name, frame, writing, reading in forms:
+        frame.to_csv(folder / "table.csv", **writing)
+        yield name, folder / "table.csv", reading
+
+
+def compare(name: str, path: Path, options: dict[str, str]) -> None:
+    ours, bare = milliseconds(partial(read, path)), milliseconds(partial(pd.read_csv, path, **options))
+    print(f"| {name} | {ours:.0f} | {bare:.0f} | {ours / bare:.2f} |")
+
+
+def main() -> None:
+    print("| file | read, ms | pandas.read_csv, ms | ratio |\n|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        for case in written(Path(folder)):
+            compare(*case)
+    for folder in sys.argv[1:]:
+        for name in ("hypoxia", "nci60", "flu"):
+            compare(name, Path(folder, name, "expression.csv.gz"), {})
+
+    print("\n| in memory | join, ms |\n|---|---|")
+    expression = table(36, 30_000)
+    design = pd.DataFrame({"time": [0, 3, 6] * 12, "group": ["a", "b"] * 18}, expression.index)
+    print(f"| 36 x 30,000 with a design | {milliseconds(partial(join, expression, sheet=design)):.2f} |")
+    drugs = partial(join, table(42, 13_321), responses=table(42, 131))
+    print(f"| 42 x 13,321 with 131 responses | {milliseconds(drugs):.2f} |")
+    arrays = partial(join, table(42, 13_321).to_numpy(), responses=table(42, 131).to_numpy())
+    print(f"| the same as arrays | {milliseconds(arrays):.2f} |")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,92 @@
+"""A study's finished data sets, in a file that is only ever added to.
+
+The file is JSON Lines. The first line holds the format and the study's settings, and each later line a data set's
+number and rows. A line that a kill cut short is passed over, and its data set is run again.
+"""
+
+import json
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from genesieve.errors import InputError
+from genesieve.studies.study import Rows
+
+FORMAT = "genesieve-checkpoint"
+FORMAT_VERSION = 1
+
+_LONGEST_HEADER = 1 << 22
+_START_AFRESH = "Name another checkpoint, or delete this one to start afresh."
+
+
+@contextmanager
+def resumed(
+    path: str | os.PathLike[str] | None, settings: dict[str, Any]
+) -> Iterator[tuple[dict[int, Rows], Callable[[int, Rows], None]]]:
+    """The data sets that are finished, and a function that adds one to them and to the file."""
+    finished: dict[int, Rows] = {}
+    if path is None:
+        yield finished, finished.__setitem__
+        return
+    path = Path(path).expanduser()
+
+    def append(record: dict[str, Any], before: bytes = b"\n") -> None:
+        # A line begins with its line break, so that it never joins one that was cut short.
+        with _opened(path, "ab") as file:
+            file.write(before + json.dumps(record, separators=(",", ":")).encode())
+
+    def keep(number: int, rows: Rows) -> None:
+        append({"dataset": number, "rows": rows})
+        finished[number] = rows
+
+    with _opened(path, "a+b") as file:
+        file.seek(0)
+        header = file.readline(_LONGEST_HEADER)
+        if header:
+            _check_header(path, _parsed(header), settings)
+            finished.update((line["dataset"], line["rows"]) for line in map(_parsed, file) if "rows" in line)
+    if not header:
+        append({"format": FORMAT, "format_version": FORMAT_VERSION, "settings": settings}, before=b"")
+    try:
+        yield finished, keep
+    finally:
+        if not header and not finished:  # an empty checkpoint would only refuse the corrected command
+            path.unlink(missing_ok=True)
+
+
+@contextmanager
+def _opened(path: Path, mode: str) -> Iterator[BinaryIO]:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open(mode) as file:
+            yield file  # type: ignore[misc]
+    except OSError as error:
+        raise InputError(f"Cannot write the checkpoint {path}: {error.strerror}. Name a writable file.") from error
+
+
+def _parsed(line: bytes) -> dict[str, Any]:
+    try:
+        record = json.loads(line)
+    except ValueError:
+        return {}
+    return record if isinstance(record, dict) else {}
+
+
+def _check_header(path: Path, header: dict[str, Any], settings: dict[str, Any]) -> None:
+    if header.get("format") != FORMAT:
+        raise InputError(f"{path} exists and is not a checkpoint. It was left as it is: name another file.")
+    if header.get("format_version") != FORMAT_VERSION:
+        raise InputError(
+            f"The checkpoint {path} has format version {header.get('format_version')}, and this genesieve reads "
+            f"version {FORMAT_VERSION}. {_START_AFRESH}"
+        )
+    stored = header.get("settings", {})
+    for name in {**settings, **stored}:
+        then, now = json.dumps(stored.get(name)), json.dumps(settings.get(name))
+        if then != now:
+            raise InputError(
+                f"The checkpoint {path} was made with other settings: {name} was {then}, and is now {now}. "
+                f"Repeat those settings to resume. {_START_AFRESH}"
+            )

@@ -1,0 +1,80 @@
+"""Numbered tasks on this machine's cores, or on a Dask cluster. Results come as they finish."""
+
+import warnings
+from collections.abc import Callable, Generator, Mapping
+from concurrent.futures import CancelledError
+from functools import partial
+from importlib import metadata
+from typing import Any, TypeVar
+
+from genesieve import __version__
+from genesieve.errors import GenesieveError, InputError
+from genesieve.resampling import one_blas_thread, workers
+
+Task = TypeVar("Task")
+Value = TypeVar("Value")
+
+_CONNECT_SECONDS = 10
+_FIRST_WORKER_SECONDS = 60
+_RESUME = "With a checkpoint, the same command goes on from here."
+
+
+def _numbered(work: Callable[[Task], Value], item: tuple[int, Task]) -> tuple[int, Value]:
+    with one_blas_thread():
+        return item[0], work(item[1])
+
+
+def locally(
+    work: Callable[[Task], Value], tasks: Mapping[int, Task], n_jobs: int
+) -> Generator[tuple[int, Value], None, None]:
+    """In processes, since much of a small analysis is spent in Python."""
+    from joblib import Parallel, delayed
+    from joblib.externals.loky.process_executor import TerminatedWorkerError
+
+    pool = Parallel(min(workers(n_jobs), len(tasks)), return_as="generator_unordered", batch_size=1)
+    results = pool(delayed(_numbered)(work, item) for item in tasks.items())
+    try:
+        for result in results:  # noqa: UP028 (`yield from` would close the results before the warning is silenced)
+            yield result
+    except TerminatedWorkerError as error:
+        raise GenesieveError(f"A worker was killed, perhaps for lack of memory: try fewer n_jobs. {_RESUME}") from error
+    finally:
+        with warnings.catch_warnings(action="ignore"):  # joblib warns of the tasks that an interrupt cancels
+            results.close()
+
+
+def on_cluster(
+    work: Callable[[Task], Value], tasks: Mapping[int, Task], address: str
+) -> Generator[tuple[int, Value], None, None]:
+    """Through Dask's own client: joblib's Dask backend waits for ever on a task that the scheduler gives up."""
+    try:
+        from distributed import Client, KilledWorker, as_completed
+    except ImportError as error:
+        raise InputError("A scheduler needs Dask: pip install 'genesieve[dask]'.") from error
+
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"No Dask scheduler answers at {address!r}. Give the address that `dask scheduler` prints, "
+            "such as tcp://127.0.0.1:8786."
+        ) from error
+    with client:
+        try:
+            _check_workers(client, address)
+            futures = client.map(partial(_numbered, work), list(tasks.items()), key="genesieve-study", pure=False)
+            for future in as_completed(futures, loop=client.loop):
+                yield future.result()
+        except (KilledWorker, CancelledError, OSError) as error:
+            raise GenesieveError(f"The cluster at {address} stopped working ({error}). {_RESUME}") from error
+
+
+def _check_workers(client: Any, address: str) -> None:
+    try:
+        client.submit(int, pure=False).result(timeout=_FIRST_WORKER_SECONDS)  # a task wakes an adaptive cluster
+    except TimeoutError as error:
+        raise InputError(f"No worker is free at {address}. Start one with `dask worker {address}`.") from error
+    for worker, version in client.run(metadata.version, "genesieve", on_error="return").items():
+        if version != __version__ and not isinstance(version, OSError):  # a worker that just left is no obstacle
+            found = f"genesieve {version}" if isinstance(version, str) else "no genesieve"
+            raise InputError(f"The worker at {worker} has {found}. Install genesieve {__version__} on every worker.")

@@ -1,0 +1,128 @@
+"""Simulators that imitate a user's pilot data, at any size."""
+
+import hashlib
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial, update_wrapper
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from genesieve.arrays import Floats, Ints
+from genesieve.errors import InputError, check_count, counted
+from genesieve.factorial import asca
+from genesieve.multiresponse import pva
+from genesieve.prepare import as_factor, prepare_expression, prepare_responses
+from genesieve.resampling import one_blas_thread, stream
+from genesieve.simulate import factorial, multiresponse
+from genesieve.simulate.base import check_size
+from genesieve.studies.imitation import Noise, Strengths, residual_variance
+from genesieve.tables import Data, SampleMap, join
+
+_NOISE_ALONE = "To plant a simulator's signal in noise like the pilot's, give its expression alone."
+
+
+@dataclass(frozen=True)
+class Pilot:
+    simulator: Callable[..., Any]
+    digest: str  # of the values it was fitted to, so that a checkpoint knows its pilot
+    inputs: dict[str, dict[str, str]]
+    notes: list[str]
+
+
+def _digest(*arrays: Floats | Ints) -> str:
+    # Single precision, as the last digits of a logarithm differ between machines.
+    return hashlib.sha256(b"".join(array.astype("<f4").tobytes() for array in arrays)).hexdigest()[:16]
+
+
+def _centred(values: Floats) -> Floats:
+    return values - np.nanmean(values, axis=0)
+
+
+def _noise_note(noise: Noise) -> str:
+    shared = counted(len(noise.loadings), "hidden factor")
+    return f"Simulated genes are Gaussian and have no gaps. They keep the pilot's variances and its {shared}."
+
+
+@one_blas_thread()
+def noise_pilot(expression: Data, transform: str, kind: str) -> Pilot:
+    """A public simulator, with noise like the pilot's as its background."""
+    joined = join(expression)
+    genes = prepare_expression(joined.expression, transform)
+    values = genes.block()
+    noise = Noise.like(_centred(values), len(values) - 1)
+    generator = factorial if kind == "factorial" else multiresponse
+    notes = [*joined.notes, *genes.notes, _noise_note(noise), "The pilot's own effects count as noise."]
+    return Pilot(update_wrapper(partial(_planted, noise, generator), generator), _digest(values), joined.inputs, notes)
+
+
+def _planted(noise: Noise, generator: Callable[..., Any], *, seed: int, **options: Any) -> Any:
+    # A simulation of one gene checks the options and counts the samples.
+    samples = len(generator(**{**options, "genes": 1, **({"active": 0} if generator is multiresponse else {})}).expression)
+    check_size(samples, len(noise.own))
+    return generator(background=noise.draw(stream(seed, "pilot"), samples), transform="none", seed=seed, **options)
+
+
+@one_blas_thread()
+def factorial_pilot(
+    expression: Data, design: Data, model: Any, sample_map: SampleMap | None, transform: str, n_jobs: int
+) -> Pilot:
+    """The pilot's cells, with effects in the directions that were fitted and of sizes that allow for the noise."""
+    joined = join(expression, sheet=design, sample_map=sample_map, n_jobs=n_jobs)
+    genes = prepare_expression(joined.expression, transform, n_jobs)
+    values = genes.block()
+    FIT
+
+
+def _replicated(
+    noise: Noise, strengths: Strengths, effects: Floats, cells: pd.DataFrame, model: str, *, replicates: int, seed: int
+) -> Any:
+    rows = np.repeat(np.arange(len(cells)), check_count("A size", replicates, most=10**6))
+    check_size(len(rows), len(noise.own))
+    rng = stream(seed, "pilot")
+    factors = strengths.draw(rng)
+    values = noise.draw(rng, len(rows)) + (effects * factors)[rows]
+    design = cells.iloc[rows].reset_index(drop=True)
+    return SimpleNamespace(expression=values, design=design, model=model, truth=factors > 0)
+
+
+@one_blas_thread()
+def multiresponse_pilot(
+    expression: Data,
+    responses: Data,
+    sample_map: SampleMap | None,
+    transform: str,
+    level: float,
+    seed: int,
+    n_jobs: int,
+) -> Pilot:
+    """The genes that PVA finds in the pilot, with their joint slopes, are the truth."""
+    joined = join(expression, responses=responses, sample_map=sample_map, n_jobs=n_jobs)
+    assert joined.responses is not None
+    genes, outcomes = prepare_expression(joined.expression, transform, n_jobs), prepare_responses(joined.responses)
+    x, y = genes.block(), outcomes.block()
+    found = pva(x, y, level=level, transform="none", response_transform="none", seed=seed, n_jobs=n_jobs)
+    active = np.array(found.selected, np.intp)
+    if not len(active):
+        raise InputError(f"PVA finds no gene in the pilot at level {level:g}, so it shows no effects. {_NOISE_ALONE}")
+    causes = np.nan_to_num(_centred(x[:, active]))
+    slopes = np.linalg.lstsq(causes, np.nan_to_num(_centred(y)), rcond=None)[0]
+    noise = Noise.like(_centred(x), len(x) - 1)
+    errors = Noise.like(_centred(y) - causes @ slopes, len(y) - 1 - len(active))
+    truth = (
+        f"The truth is the {counted(len(active), 'gene')} that PVA finds in the pilot, with their fitted slopes. That "
+        "flatters the power, since chance helped these genes to be found, and genes that the pilot missed are absent."
+    )
+    notes = [*joined.notes, *genes.notes, *outcomes.notes, _noise_note(noise), truth]
+    return Pilot(partial(_sampled, noise, errors, active, slopes), _digest(x, y), joined.inputs, notes)
+
+
+def _sampled(noise: Noise, errors: Noise, active: Ints, slopes: Floats, *, samples: int, seed: int) -> Any:
+    check_size(check_count("A size", samples), len(noise.own) + len(errors.own))
+    rng = stream(seed, "pilot")
+    x = noise.draw(rng, samples)
+    y = x[:, active] @ slopes + errors.draw(rng, samples)
+    return SimpleNamespace(expression=x, responses=y, truth=np.isin(np.arange(x.shape[1]), active))

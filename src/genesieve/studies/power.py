@@ -1,0 +1,127 @@
+"""True genes found against the size of the experiment."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from genesieve.errors import InputError, check_choice, check_level
+from genesieve.factorial import asca
+from genesieve.multiresponse import pva, screen
+from genesieve.simulate import factorial, multiresponse
+from genesieve.studies import pilots
+from genesieve.studies.comparisons import Comparison, means
+from genesieve.studies.many_responses import analysis
+from genesieve.studies.study import Rows, Study, checked_grid, scored
+from genesieve.tables import Data, SampleMap
+
+_ENOUGH = 0.8
+
+
+def _asca(made: Any, seed: int, level: float) -> Rows:
+    result = asca(made.expression, made.design, made.model, level=level, transform="none", seed=seed, n_jobs=1)
+    return [{"method": "asca", **scored(result.table["selected"], made.truth)}]
+
+
+def _pva_and_screen(made: Any, seed: int, level: float) -> Rows:
+    return [
+        {"method": job.__name__, **scored(analysis(job, made, seed, level=level).table["selected"], made.truth)}
+        for job in (pva, screen)
+    ]
+
+
+# By simulator: what a size counts, the usual sizes, a noise at which they span low to high power, and the analysis.
+_JOBS: dict[str, tuple[Any, ...]] = {
+    "factorial": (factorial, "replicates", [2, 3, 4, 6, 8, 12], 1.0, _asca),
+    "multiresponse": (multiresponse, "samples", [20, 30, 45, 60, 90, 135], 3.0, _pva_and_screen),
+}
+
+
+def power_study(
+    *,
+    simulator: str | None = None,
+    sizes: Iterable[int] | None = None,
+    level: float = 0.05,
+    expression: Data = None,
+    design: Data = None,
+    model: str | None = None,
+    responses: Data = None,
+    sample_map: SampleMap | None = None,
+    transform: str = "auto",
+    seed: int,
+    n_jobs: int,
+) -> Study:
+    level = check_level(level)
+    kind = _kind(simulator, expression, design, model, responses)
+    generator, size, usual_sizes, noise, analyse = _JOBS[kind]
+    grid = {size: usual_sizes}
+    if sizes is not None:
+        grid = checked_grid({size: sizes if pd.api.types.is_list_like(sizes) else [sizes]}, generator)
+    quick_grid = {size: usual_sizes[:4:2]} if sizes is None else {}
+
+    pilot = None
+    if design is not None:
+        pilot = pilots.factorial_pilot(expression, design, model, sample_map, transform, n_jobs)
+    elif responses is not None:
+        pilot = pilots.multiresponse_pilot(expression, responses, sample_map, transform, level, seed, n_jobs)
+    else:
+        grid["noise"] = noise
+        if expression is None:
+            quick_grid["genes"] = 1000
+        else:
+            pilot = pilots.noise_pilot(expression, transform, kind)
+    options = {"simulator": kind, "level": level}
+    return Study(
+        question=f"how many true genes are found at level {level:g}, for each number of {size}?",
+        simulator=generator if pilot is None else pilot.simulator,
+        grid=grid,
+        repeats=20,
+        quick_grid=quick_grid,
+        analyse=partial(analyse, level=level),
+        method_columns=("method",),
+        comparisons=_each_method,
+        conclude=partial(_size_needed, size=size),
+        options=options if pilot is None else {**options, "model": model, "transform": transform, "pilot": pilot.digest},
+        inputs={} if pilot is None else pilot.inputs,
+        notes=[] if pilot is None else pilot.notes,
+    )
+
+
+def _kind(simulator: str | None, expression: Data, design: Data, model: str | None, responses: Data) -> str:
+    if (design is None) != (model is None):
+        raise InputError("A pilot's design and model go together, such as design='design.csv', model='time * group'.")
+    if design is None and responses is None:
+        check_choice("simulator", simulator or "factorial", _JOBS)
+        return simulator or "factorial"
+    if expression is None:
+        raise InputError("A pilot needs its expression table too.")
+    if design is not None and responses is not None:
+        raise InputError("A pilot has a design or responses, not both. Run the study once with each.")
+    if simulator is not None:
+        raise InputError(
+            "A pilot's design or responses give the effects, and so does a simulator. Leave out one or the other."
+        )
+    return "factorial" if responses is None else "multiresponse"
+
+
+def _each_method(runs: pd.DataFrame) -> list[Comparison]:
+    return [Comparison(method, part, [], ["tp"]) for method, part in runs.groupby("method", sort=False)]
+
+
+def _size_needed(runs: pd.DataFrame, size: str) -> tuple[pd.DataFrame, list[str]]:
+    scenario = list(runs.columns[: runs.columns.get_loc("repeat")])
+    curves = ["method", *(name for name in scenario if name != size)]
+    counted = runs.assign(active=runs["tp"] + runs["fn"], **({} if size in scenario else {size: "the given"}))
+    mean = means(counted, [*curves, size], ["active", "tp", "sensitivity", "fdp"]).sort_index()
+    findings = []
+    for key, curve in mean.reset_index().groupby(curves):
+        name = ", ".join([key[0], *(f"{column} {value}" for column, value in zip(curves[1:], key[1:], strict=True))])
+        found = ", ".join(f"{tp:,.1f} with {count}" for count, tp in zip(curve[size], curve["tp"], strict=True))
+        enough = curve.loc[curve["sensitivity"] >= _ENOUGH, size]
+        verdict = f"{enough.iloc[0]} {size} find" if len(enough) else "No size tried finds"
+        findings.append(
+            f"{name}: of {curve['active'].mean():,.0f} true genes it finds {found} {size}. "
+            f"{verdict} {_ENOUGH:.0%} of them."
+        )
+    return mean, findings
