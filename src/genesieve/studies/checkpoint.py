@@ -31,29 +31,35 @@ def resumed(
         yield finished, finished.__setitem__
         return
     path = Path(path).expanduser()
-
-    def append(record: dict[str, Any], before: bytes = b"\n") -> None:
-        # A line begins with its line break, so that it never joins one that was cut short.
-        with _opened(path, "ab") as file:
-            file.write(before + json.dumps(record, separators=(",", ":")).encode())
+    header = _line({"format": FORMAT, "format_version": FORMAT_VERSION, "settings": settings})
 
     def keep(number: int, rows: Rows) -> None:
-        append({"dataset": number, "rows": rows})
+        # A line begins with its line break, so that it never joins one that was cut short.
+        with _opened(path, "ab") as file:
+            file.write(b"\n" + _line({"dataset": number, "rows": rows}))
         finished[number] = rows
 
     with _opened(path, "a+b") as file:
         file.seek(0)
-        header = file.readline(_LONGEST_HEADER)
-        if header:
-            _check_header(path, _parsed(header), settings)
-            finished.update((line["dataset"], line["rows"]) for line in map(_parsed, file) if "rows" in line)
-    if not header:
-        append({"format": FORMAT, "format_version": FORMAT_VERSION, "settings": settings}, before=b"")
+        first = file.readline(_LONGEST_HEADER)
+        is_new = header.startswith(first)  # the file is empty, or ends within the header
+        if is_new:
+            file.write(header[len(first) :])
+        else:
+            _check_header(path, _parsed(first), settings)
+            lines = (line for line in map(_parsed, file) if line.keys() == {"dataset", "rows"})
+            finished.update((line["dataset"], line["rows"]) for line in lines)
     try:
         yield finished, keep
-    finally:
-        if not header and not finished:  # an empty checkpoint would only refuse the corrected command
+    except InputError as error:
+        # Settings that cannot finish must be corrected, and this file would then refuse them. A full disk is different.
+        if is_new and not (finished and isinstance(error.__cause__, OSError)):
             path.unlink(missing_ok=True)
+        raise
+
+
+def _line(record: dict[str, Any]) -> bytes:
+    return json.dumps(record, separators=(",", ":")).encode()
 
 
 @contextmanager

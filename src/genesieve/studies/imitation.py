@@ -27,7 +27,7 @@ class Noise:
     @classmethod
     def like(cls, residuals: Floats, df: int) -> "Noise":
         """From samples x variables with NaN at gaps, which would have `df` degrees of freedom without gaps."""
-        deviation = np.sqrt(residual_variance(residuals, df))
+        deviation = np.sqrt(np.nansum(residuals**2, axis=0) / np.maximum(df - np.isnan(residuals).sum(axis=0), 1))
         standard = np.nan_to_num(residuals)
         standard /= np.maximum(np.linalg.norm(standard, axis=0), np.finfo(float).tiny)
         eigenvalues, vectors = np.linalg.eigh(standard @ standard.T)
@@ -41,10 +41,6 @@ class Noise:
         values = rng.standard_normal((samples, len(self.own))) * self.own
         values += rng.standard_normal((samples, len(self.loadings))) @ self.loadings
         return values
-
-
-def residual_variance(residuals: Floats, df: int) -> Floats:
-    return np.nansum(residuals**2, axis=0) / np.maximum(df - np.isnan(residuals).sum(axis=0), 1)
 
 
 @dataclass(frozen=True)

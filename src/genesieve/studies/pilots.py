@@ -1,7 +1,6 @@
 """Simulators that imitate a user's pilot data, at any size."""
 
 import hashlib
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial, update_wrapper
@@ -10,16 +9,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from genesieve.arrays import Floats, Ints
 from genesieve.errors import InputError, check_count, counted
-from genesieve.factorial import asca
+from genesieve.factorial.design import Stratum, build_design
+from genesieve.factorial.fit import StratumFit, fit_genes
 from genesieve.multiresponse import pva
-from genesieve.prepare import as_factor, prepare_expression, prepare_responses
+from genesieve.prepare import prepare_expression, prepare_responses
 from genesieve.resampling import one_blas_thread, stream
 from genesieve.simulate import factorial, multiresponse
 from genesieve.simulate.base import check_size
-from genesieve.studies.imitation import Noise, Strengths, residual_variance
+from genesieve.studies.imitation import Noise, Strengths
 from genesieve.tables import Data, SampleMap, join
 
 _NOISE_ALONE = "To plant a simulator's signal in noise like the pilot's, give its expression alone."
@@ -68,13 +69,37 @@ def _planted(noise: Noise, generator: Callable[..., Any], *, seed: int, **option
 
 @one_blas_thread()
 def factorial_pilot(
-    expression: Data, design: Data, model: Any, sample_map: SampleMap | None, transform: str, n_jobs: int
+    expression: Data, design: Data, model: str, sample_map: SampleMap | None, transform: str, n_jobs: int
 ) -> Pilot:
     """The pilot's cells, with effects in the directions that were fitted and of sizes that allow for the noise."""
     joined = join(expression, sheet=design, sample_map=sample_map, n_jobs=n_jobs)
-    genes = prepare_expression(joined.expression, transform, n_jobs)
-    values = genes.block()
-    FIT
+    if joined.sheet is None:
+        raise InputError("A pilot's model needs a design: a table with each sample's level of each factor.")
+    layout = build_design(joined.sheet, model, subject=None, blocks=(), numeric=())
+    first, cell = layout.variables.cells(list(layout.variables.factors))
+    genes = prepare_expression(joined.expression, transform, n_jobs, smallest_group=int(np.bincount(cell).min()))
+    fit, stratum = fit_genes(layout, genes, "none", n_jobs), layout.strata[0]
+    fitted, values = fit.strata[0], fit.observed(slice(None))
+    noise = Noise.like(values - stratum.basis @ fitted.coordinates, stratum.residual_df)
+    strengths = Strengths.like(_f_statistics(fitted, stratum), stratum.model.shape[1], stratum.residual_df)
+    effects = stratum.model[first] @ fitted.coordinates[1:]
+    cells = pd.DataFrame({name: factor.codes[first] for name, factor in layout.variables.factors.items()})
+    truth = (
+        f"The {counted(len(cells), 'cell')} of the pilot get equal numbers of independent replicates. Effects have the "
+        "directions that were fitted, and sizes that allow for the noise in the fit."
+    )
+    simulator = partial(_replicated, noise, strengths, effects, cells, model)
+    notes = [*joined.notes, *genes.notes, *layout.notes, _noise_note(noise), truth]
+    return Pilot(simulator, _digest(values, cells.to_numpy()[cell]), joined.inputs, notes)
+
+
+def _f_statistics(fit: StratumFit, stratum: Stratum) -> Floats:
+    """The whole model's. A gene with gaps gets the F that has the same p-value without them."""
+    df, df_error, gaps = np.maximum(fit.df[0], 1), np.maximum(fit.residual_df, 1), fit.incomplete
+    f = np.where(fit.residual_df > 0, fit.sums[0] / df / (fit.residual / df_error), 0)
+    below = np.minimum(special.fdtr(df[gaps], df_error[gaps], f[gaps]), 1 - 1e-15)
+    f[gaps] = special.fdtri(stratum.model.shape[1], stratum.residual_df, below)
+    return f
 
 
 def _replicated(

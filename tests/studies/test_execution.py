@@ -1,0 +1,82 @@
+import json
+import signal
+import socket
+import subprocess
+import sys
+import time
+
+import pytest
+
+from genesieve import GenesieveError, InputError
+from genesieve.studies import execution
+
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+def test_a_killed_local_worker_stops_the_study_and_it_resumes(small_study, kill_one_worker, assert_unbroken, tmp_path):
+    with pytest.raises(GenesieveError, match="A worker was killed"):
+        small_study(n_jobs=2, checkpoint=tmp_path / "checkpoint")
+    assert_unbroken(small_study(n_jobs=2, checkpoint=tmp_path / "checkpoint"))
+
+
+@pytest.fixture
+def dask(tmp_path):
+    """Starts `dask scheduler` or `dask worker`, which meet through a file."""
+    pytest.importorskip("distributed")
+    started = []
+
+    def start(role, *options):
+        command = [sys.executable, "-m", "dask", role, *LOOPBACK, "--scheduler-file", "scheduler.json", *options]
+        started.append(subprocess.Popen(command, cwd=tmp_path))
+        return started[-1]
+
+    yield start
+    for process in started:
+        process.kill()
+        process.wait()
+
+
+def address_in(folder):
+    for _ in range(1200):
+        try:
+            return json.loads((folder / "scheduler.json").read_text())["address"]
+        except (FileNotFoundError, ValueError):
+            time.sleep(0.05)
+    raise TimeoutError("the scheduler did not start")
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_same_tables(
+    dask, small_study, kill_one_worker, assert_unbroken, tmp_path, monkeypatch
+):
+    dask("scheduler", "--port", "0")
+    address = address_in(tmp_path)
+    with monkeypatch.context() as patch:
+        patch.setattr(execution, "_FIRST_WORKER_SECONDS", 0.1)
+        with pytest.raises(InputError, match="No worker is free"):
+            small_study(scheduler=address)
+
+    workers = [dask("worker", "--no-nanny", "--nthreads", "1", "--local-directory", ".") for _ in range(2)]
+    assert_unbroken(small_study(scheduler=address, checkpoint=tmp_path / "checkpoint"))
+    assert {worker.poll() for worker in workers} == {-signal.SIGKILL, None}
+    assert len((tmp_path / "checkpoint").read_text().splitlines()) == 1 + 6
+
+    with pytest.raises(InputError, match="noise must be"):
+        small_study(scheduler=address, grid={"noise": -1}, repeats=1)
+    monkeypatch.setattr(execution, "__version__", "99")
+    with pytest.raises(InputError, match="Install genesieve 99 on every worker"):
+        small_study(scheduler=address)
+
+
+def test_an_address_without_a_scheduler_is_refused(small_study, monkeypatch):
+    pytest.importorskip("distributed")
+    monkeypatch.setattr(execution, "_CONNECT_SECONDS", 0.2)
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        with pytest.raises(InputError, match="No Dask scheduler answers"):
+            small_study(scheduler=f"tcp://127.0.0.1:{unused.getsockname()[1]}")
+
+
+def test_without_dask_the_message_names_the_extra(small_study, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(InputError, match=r"genesieve\[dask\]"):
+        small_study(scheduler="unused")
