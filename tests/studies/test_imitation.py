@@ -19,7 +19,8 @@ def test_noise_keeps_each_variance_and_a_shared_factor_at_full_rank():
     np.testing.assert_allclose(drawn.std(axis=0), np.nanstd(pilot, axis=0, ddof=1), rtol=0.06)
     correlation = np.corrcoef(drawn.T) - np.eye(400)
     in_pilot = np.corrcoef(pilot[1:, :200].T) - np.eye(200)
-    assert correlation[:200, :200].mean() == pytest.approx(in_pilot.mean(), abs=0.04)
+    assert np.linalg.eigvalsh(correlation)[-1] == pytest.approx(200 * in_pilot.mean(), rel=0.06)
+    assert correlation[:200, :200].mean() > 0.8 * in_pilot.mean()
     assert abs(correlation[200:, 200:].mean()) < 0.02
     assert np.linalg.matrix_rank(drawn[:100]) == 100
 
