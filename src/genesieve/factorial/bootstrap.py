@@ -14,6 +14,7 @@ from genesieve.factorial.subspaces import squares
 from genesieve.resampling import batches, stream
 
 RESAMPLES = 200
+MARGIN = 1.96  # standard errors either side, for 95%
 _BATCH_VALUES = 1 << 21
 
 

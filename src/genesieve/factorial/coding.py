@@ -26,6 +26,7 @@ class Variables:
     samples: int
     factors: Mapping[str, Factor]
     numbers: Mapping[str, Floats]  # centred
+    centres: Mapping[str, float]
 
     def cells(self, names: Sequence[str]) -> tuple[Ints, Ints]:
         """The first sample of each filled cell of the factors among `names`, in order, and each sample's cell."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -25,6 +26,10 @@ class Components:
     kept: int
 
     @property
+    def scores(self) -> Floats:
+        return self.axes[:, : self.kept] * np.sqrt(self.variances[: self.kept])
+
+    @cached_property
     def loadings(self) -> Floats:
         return self.weights[: self.kept] / np.sqrt(np.maximum(self.variances[: self.kept, None], TINY))
 
@@ -35,11 +40,6 @@ class Components:
     @property
     def spe(self) -> Floats:
         return squares(self.weights[self.kept :])
-
-    @property
-    def follows(self) -> np.ndarray:
-        """Whether the kept components hold most of each gene's effect."""
-        return squares(self.weights[: self.kept]) >= self.spe
 
 
 def requested_components(components: int | Mapping[str, int] | None, design: Design) -> dict[str, int]:

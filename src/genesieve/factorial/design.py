@@ -27,6 +27,7 @@ class Stratum:
     solver: Floats  # takes coordinates on `model` to the pieces' coefficients
     pieces: list[Piece]
     positions: Ints  # of those coefficients among all of the design's
+    centre: Floats  # the mean of each of the pieces' columns
     subjects: Ints | None = None  # each row's subject, where rows of one subject are not independent
     weight: float = 1.0  # samples behind a row
 
@@ -57,6 +58,15 @@ class Design:
     strata: list[Stratum]  # the samples, then the subjects if there are any
     summariser: Floats | None  # subjects x samples: each subject's level, adjusted for the visits that it has
     notes: list[str]
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The variables in the model."""
+        return list(dict.fromkeys(name for term in self.terms for name in term.variables))
+
+    @cached_property
+    def factors(self) -> list[str]:
+        return [name for name in self.names if name in self.variables.factors]
 
     @cached_property
     def columns(self) -> Floats:
@@ -152,7 +162,8 @@ def _variables(
                 f"Column {name!r} has {len(factor.levels):,} levels, and the limit is {MOST_COLUMNS:,}. "
                 "If it is a measurement, name it in numeric=."
             )
-    return Variables(len(sheet), factors, {name: values - values.mean() for name, values in numbers.items()})
+    centres = {name: float(values.mean()) for name, values in numbers.items()}
+    return Variables(len(sheet), factors, {name: values - centres[name] for name, values in numbers.items()}, centres)
 
 
 def _block_columns(name: str, variables: Variables) -> Floats:
@@ -183,12 +194,14 @@ def _stratum(
             "measurement in numeric=."
         )
     if rank < columns.shape[1]:
-        named = {term: _columns([p for p in pieces if p.term == term], len(pieces[0].columns)) for term in
-                 dict.fromkeys(piece.term for piece in pieces)}
+        named = {
+            term: _columns([p for p in pieces if p.term == term], len(pieces[0].columns))
+            for term in dict.fromkeys(piece.term for piece in pieces)
+        }
         raise _confounding({name: values[rows] for name, values in {**blocks, **named}.items()}, list(named))
     model, triangle = np.linalg.qr(without(columns, removed))
     positions = np.concatenate([np.empty(0, int), *(where for _, where in placed)])
-    return Stratum(removed, model, np.linalg.inv(triangle), pieces, positions, subjects, weight)
+    return Stratum(removed, model, np.linalg.inv(triangle), pieces, positions, columns.mean(axis=0), subjects, weight)
 
 
 def _confounding(columns: dict[str, Floats], terms: list[str]) -> InputError:

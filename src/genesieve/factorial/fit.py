@@ -55,6 +55,11 @@ class Fit:
             coefficients[stratum.positions] = stratum.solver @ fit.coordinates[stratum.removed.shape[1] :]
         return coefficients
 
+    @property
+    def trend(self) -> Floats | None:
+        """What a gene's expected variance depends on: for counts, its level."""
+        return self.mean if self.prepared.transform.kind == "counts" else None
+
     def observed(self, part: slice, number: int = 0) -> Floats:
         """A stratum's centred values for some genes, with NaN at gaps."""
         if number and self.summaries is not None:

@@ -1,7 +1,7 @@
 """From joined tables to analysable numbers: transforms, gaps, constant genes, ceilings and covariates."""
 
 from genesieve.prepare.factors import Factor, as_factor, as_numbers, covariate_columns
-from genesieve.prepare.prepared import Prepared, prepare_expression, prepare_responses
+from genesieve.prepare.prepared import Prepared, prepare_expression, prepare_responses, widen
 from genesieve.prepare.quality import sample_quality
 from genesieve.prepare.transforms import Transform
 
@@ -15,4 +15,5 @@ __all__ = [
     "prepare_expression",
     "prepare_responses",
     "sample_quality",
+    "widen",
 ]

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from genesieve.arrays import Bools, Floats, Ints
 from genesieve.errors import InputError, check_choice, counted, listing
@@ -70,24 +69,23 @@ class Prepared:
             raise InputError(f"No {self.noun} is left to analyse. {' '.join([*self.notes, note])} Check the table.")
         return replace(self, status=codes, notes=[*self.notes, note])
 
-    def table(self, columns: Mapping[str, NDArray[Any]]) -> pd.DataFrame:
+    def table(self, columns: Mapping[str, Any]) -> pd.DataFrame:
         """Columns over the analysed variables, as a table of every input variable with its status and annotation."""
-        data: dict[str, Any] = {name: self._widen(values) for name, values in columns.items()}
+        data: dict[str, Any] = {name: widen(values, self.kept, len(self.status)) for name, values in columns.items()}
         data["status"] = pd.Categorical.from_codes(self.status, STATUSES, validate=False)
         for name, values in self.matrix.annotation.items():
             taken = name in data or name == self.noun
             data[f"annotation.{name}" if taken else str(name)] = values.array
         return pd.DataFrame(data, index=self.matrix.ids.rename(self.noun), copy=False)
 
-    def _widen(self, values: NDArray[Any]) -> NDArray[Any]:
-        if self._all_kept:
-            return values
-        if values.dtype == bool:
-            full: NDArray[Any] = np.zeros(len(self.status), bool)
-        else:
-            full = np.full(len(self.status), np.nan, float if values.dtype.kind in "fiu" else object)
-        full[self.kept] = values
-        return full
+
+def widen(values: Any, kept: Ints, size: int) -> Any:
+    """An array over the `kept` variables as one over all, with the others missing, or false."""
+    if len(kept) == size:
+        return values
+    source = np.full(size, -1)
+    source[kept] = np.arange(len(kept))
+    return pd.api.extensions.take(values, source, allow_fill=True, fill_value=False if values.dtype == bool else np.nan)
 
 
 def prepare_expression(

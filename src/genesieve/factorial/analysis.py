@@ -1,0 +1,197 @@
+"""`asca`: from tables and a formula to a result."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from genesieve.arrays import Floats
+from genesieve.errors import InputError, check_choice, check_count
+from genesieve.factorial.bootstrap import MARGIN, standard_errors
+from genesieve.factorial.contrasts import Layout
+from genesieve.factorial.decomposition import Components, decompose, requested_components, shares
+from genesieve.factorial.design import Design, build_design
+from genesieve.factorial.estimates import cell_table, estimates_of, sample_sheet
+from genesieve.factorial.fit import SCALES, TINY, Fit, fit_genes
+from genesieve.factorial.gene_tests import GeneTests, run_gene_tests
+from genesieve.factorial.result import PER_TERM, AscaResult
+from genesieve.factorial.rules import NO_CONTROL, SHUFFLE_RULES, Choice, Level, Rule, choose
+from genesieve.factorial.selection import find_limits, select_genes
+from genesieve.factorial.shuffles import KEPT_LEVELS, SHUFFLES, shuffle_limits
+from genesieve.factorial.term_tests import term_p_values
+from genesieve.prepare import prepare_expression, sample_quality
+from genesieve.resampling import one_blas_thread, workers
+from genesieve.tables import Data, SampleMap, join
+
+INTERVALS = ("scores", "all", "none")
+_MOST_SHUFFLES = 100_000
+
+
+def asca(
+    expression: Data,
+    design: Data = None,
+    model: str | None = None,
+    *,
+    rule: Rule = "fdr",
+    level: Level = None,
+    components: int | Mapping[str, int] | None = None,
+    subject: str | None = None,
+    blocks: str | Sequence[str] = (),
+    numeric: str | Sequence[str] = (),
+    scale: str = "none",
+    intervals: str = "scores",
+    shuffles: int | None = None,
+    reference: Mapping[str, object] | None = None,
+    contrasts: str | Sequence[str] = (),
+    transform: str = "auto",
+    sample_map: SampleMap | None = None,
+    annotation: Data = None,
+    layer: str | None = None,
+    seed: int = 0,
+    n_jobs: int = -1,
+) -> AscaResult:
+    """Find the genes that respond to the factors of an experiment, and the patterns that they follow.
+
+    `design` has a row for each sample, and `model` names its columns, as in "time * group". An AnnData needs no
+    design: `asca(adata, "time * group")` takes it from `.obs`.
+
+    `rule` is "fdr", a published rule, or a pair of them for leverage and SPE. `subject` names the column of
+    subjects that were measured repeatedly, `blocks` the columns to remove, `numeric` those that are measurements
+    rather than factors. `scale` and `components` shape the scores, loadings, leverage and SPE, and leave p-values
+    alone. `contrasts` are written as in "group=treated,time=24", against the levels in `reference`.
+    """
+    if model is None and isinstance(design, str):
+        design, model = None, design
+    if model is None:
+        raise InputError("Give a model that names columns of the design, such as 'time * group'.")
+    choice = choose(rule, level)
+    check_choice("scale", scale, SCALES)
+    check_choice("intervals", intervals, INTERVALS)
+    if not isinstance(reference, Mapping | None):
+        raise InputError(f"reference= maps factors to levels, as in {{'group': 'control'}}; got {reference!r}.")
+    seed, n_jobs = check_count("seed", seed, least=0), workers(n_jobs)
+    shuffles = None if shuffles is None else check_count("shuffles", shuffles, least=19, most=_MOST_SHUFFLES)
+    blocks, numeric, contrasts = _listed(blocks), _listed(numeric), _listed(contrasts)
+
+    joined = join(expression, sheet=design, sample_map=sample_map, annotation=annotation, layer=layer, n_jobs=n_jobs)
+    if joined.sheet is None:
+        raise InputError("Give a design: a table with a row for each sample, its name and its level of each factor.")
+    with one_blas_thread():
+        plan = build_design(joined.sheet, model, subject, blocks, numeric)
+        requested = requested_components(components, plan)
+        sheet = sample_sheet(plan.variables, plan.names, joined.expression.samples)
+        cells = cell_table(plan.variables, plan.factors, sheet)
+        layout = Layout(cells, {name: plan.variables.centres[name] for name in plan.names if name in numeric}, {})
+        references = {name: layout.setting(name, value) for name, value in (reference or {}).items()}
+        for text in contrasts:  # so that a misspelled level is refused before the work
+            Layout(cells, layout.numeric, references).expand(layout.parse(text))
+
+        prepared = prepare_expression(joined.expression, transform, n_jobs, _smallest_group(plan))
+        fit = fit_genes(plan, prepared, scale, n_jobs)
+        parts = decompose(fit, requested)
+        tests = GeneTests() if choice.fdr is None else run_gene_tests(fit, choice.fdr, shuffles, seed)
+        columns = dict(tests.columns)
+        for term, part in parts.items():
+            columns |= {f"leverage.{term}": part.leverage, f"spe.{term}": part.spe}
+        variances = {term: part.variances for term, part in parts.items()}
+        loadings = {term: part.loadings for term, part in parts.items()}
+        shuffled = _shuffled_limits(fit, parts, choice, shuffles or SHUFFLES, seed)
+        limits = find_limits(choice, columns, variances, loadings, shuffled)
+        estimates = estimates_of(fit)
+        positions, made = select_genes(choice, columns, limits, variances, loadings, estimates)
+        columns |= made
+        order = ["selected", "p", "q", "f", "over_limit", "class", *(f"{n}.{term}" for term in parts for n in PER_TERM)]
+        errors = {
+            term: standard_errors(fit, term, part, intervals == "all", seed)
+            for term, part in parts.items()
+            if intervals != "none"
+        }
+        result = AscaResult(
+            options={
+                "model": model,
+                **choice.options(),
+                "components": requested or None,
+                "subject": subject,
+                "blocks": blocks,
+                "numeric": numeric,
+                "scale": scale,
+                "intervals": intervals,
+                "shuffles": shuffles,
+                "reference": references,
+                "contrasts": [],
+                "transform": transform,
+                "seed": seed,
+            },
+            inputs=joined.inputs,
+            notes=[*joined.notes, *plan.notes, *prepared.notes, *tests.notes] + [NO_CONTROL] * (choice.fdr is None),
+            selected=prepared.ids[positions].tolist(),
+            table=prepared.table({n: columns[n] if n in columns else np.full(len(fit.mean), np.nan) for n in order}),
+            quality=sample_quality(prepared),
+            terms=_term_table(fit, parts, choice, seed),
+            limits=limits,
+            scores=_score_table(parts, {term: pair[0] for term, pair in errors.items()}, sheet.index),
+            scree=_scree_table(parts),
+            design=sheet,
+            cells=cells,
+            contrasts={},
+            estimates=estimates,
+            term_loadings=loadings,
+            loading_errors={term: pair[1] for term, pair in errors.items() if pair[1] is not None},
+            shuffled_limits=shuffled,
+            calibration=tests.calibration,
+        )
+        return result.with_contrasts(*contrasts) if contrasts else result
+
+
+def _listed(names: str | Sequence[str] | None) -> list[str]:
+    return [names] if isinstance(names, str) else [str(name) for name in (() if names is None else names)]
+
+
+def _smallest_group(design: Design) -> int:
+    """One over the largest leverage of a sample, which in a full factorial is the smallest cell's size."""
+    basis = np.linalg.qr(np.column_stack([np.ones(len(design.columns)), design.columns]))[0]
+    return round(1 / (basis**2).sum(axis=1).max())
+
+
+def _shuffled_limits(
+    fit: Fit, parts: Mapping[str, Components], choice: Choice, shuffles: int, seed: int
+) -> dict[str, pd.DataFrame]:
+    if choice.cuts is None or choice.cuts[0].rule not in SHUFFLE_RULES:
+        return {}
+    rule, levels = str(choice.cuts[0].rule), sorted({*KEPT_LEVELS, choice.cuts[0].level or KEPT_LEVELS[0]})
+    return {
+        rule: pd.DataFrame(shuffle_limits(fit, parts, rule, levels, shuffles, seed), pd.Index(levels, name="level"))
+    }
+
+
+def _term_table(fit: Fit, parts: Mapping[str, Components], choice: Choice, seed: int) -> pd.DataFrame:
+    rotations = min(max(math.ceil(20 / (choice.fdr or 1)), 1000), _MOST_SHUFFLES) - 1
+    columns = {
+        "df": [len(part.variances) for part in parts.values()],
+        "share": list(shares(fit).values()),
+        "components": [part.kept for part in parts.values()],
+        "p": list(term_p_values(fit, rotations, seed).values()),
+    }
+    return pd.DataFrame(columns, index=pd.Index(list(parts), name="term"))
+
+
+def _score_table(parts: Mapping[str, Components], errors: Mapping[str, Floats], samples: pd.Index) -> pd.DataFrame:
+    scores = np.concatenate([part.scores.T.ravel() for part in parts.values()])
+    margin = MARGIN * np.concatenate([error.T.ravel() for error in errors.values()]) if errors else np.nan
+    kept = [part.kept for part in parts.values()]
+    columns = {
+        "term": np.repeat(list(parts), np.multiply(kept, len(samples))),
+        "component": np.repeat(np.concatenate([np.arange(count) + 1 for count in kept]), len(samples)),
+        "sample": np.tile(samples, sum(kept)),
+    }
+    return pd.DataFrame({**columns, "score": scores, "lower": scores - margin, "upper": scores + margin})
+
+
+def _scree_table(parts: Mapping[str, Components]) -> pd.DataFrame:
+    rows = [
+        (term, number + 1, size, size / max(part.variances.sum(), TINY), number < part.kept)
+        for term, part in parts.items()
+        for number, size in enumerate(part.variances)
+    ]
+    return pd.DataFrame(rows, columns=["term", "component", "sum_of_squares", "share", "kept"])
