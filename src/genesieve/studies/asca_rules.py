@@ -1,18 +1,23 @@
 """The two experiments on ASCA's selection rules, after Tarazona et al. (2012)."""
 
 import math
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from genesieve.cutoffs import MinAS
-from genesieve.factorial import AscaResult, asca
+from genesieve.factorial import asca
+from genesieve.factorial.rules import SHUFFLE_RULES, Level, Rule
 from genesieve.simulate import FactorialSimulation, factorial
 from genesieve.studies.comparisons import Comparison, means
+from genesieve.studies.published_rules import published_model, selections
 from genesieve.studies.study import Rows, Study, scored
 
-_SHUFFLES = ("shuffle-per-gene", "shuffle-samples", "shuffle-genes")
-_SPE_RULES = ("box", "jackson-mudholkar", "gamma")
+Method = tuple[dict[str, Any], Rule, Level]  # the columns that name it in the runs, and its options to `asca`
+
+_MEASURES = ("mcc", "fpr")
+_DEFAULT = {"method": "fdr", "level": 0.05}
 _SPE_LEVELS = (0.001, 0.005, *(hundredths / 100 for hundredths in range(1, 11)))
 _MINAS = {
     "minas": MinAS(),
@@ -20,38 +25,43 @@ _MINAS = {
     "minas-mean": MinAS(fit="mean"),
     **{f"minas-adjust-{adjust}": MinAS(adjust=adjust) for adjust in (2, 3, 5)},
 }
-_MEASURES = ("mcc", "fpr")
+_EVERY_RULE: list[Method] = [
+    *(
+        ({"family": "shuffles", "method": rule, "level": level}, (rule, "box"), level)
+        for rule in SHUFFLE_RULES
+        for level in (0.01, 0.05)
+    ),
+    *(
+        ({"family": "spe", "method": rule, "level": level}, (None, rule), level)
+        for rule in ("box", "jackson-mudholkar", "gamma")
+        for level in _SPE_LEVELS
+    ),
+    *(({"family": "minas", "method": name, "level": math.nan}, rule, None) for name, rule in _MINAS.items()),
+    ({"family": "other", "method": "gamma", "level": 0.01}, "gamma", 0.01),
+]
+# The settings that the source found best, so that none is chosen on our own simulations.
+_BEST_SETTINGS: list[Method] = [
+    ({"method": "shuffle-genes,box", "level": 0.01}, ("shuffle-genes", "box"), (0.01, 0.03)),
+    ({"method": "shuffle-genes,jackson-mudholkar", "level": 0.01}, ("shuffle-genes", "jackson-mudholkar"), 0.01),
+    ({"method": "gamma", "level": 0.01}, "gamma", 0.01),
+    *(({"method": name, "level": math.nan}, _MINAS[name], None) for name in ("minas", "minas-adjust-3")),
+]
 
 
-def _fit(made: FactorialSimulation, rule: Any, seed: int) -> AscaResult:
-    """The published submodels: the first factor, and the others merged with their interactions."""
-    factors = made.model.split(" * ")
-    model = " + ".join(dict.fromkeys([factors[0], ":".join(factors)]))
-    return asca(made.expression, made.design, model, rule=rule, transform="none", seed=seed, n_jobs=1)
+def default_selection(made: FactorialSimulation, model: str, level: float, seed: int) -> pd.Series:
+    fit = asca(
+        made.expression, made.design, model, level=level, intervals="none", transform="none", seed=seed, n_jobs=1
+    )
+    return fit.table["selected"]
 
 
-def _row(method: str, level: float, result: AscaResult, made: FactorialSimulation) -> dict[str, Any]:
-    return {"method": method, "level": level, **scored(result.table["selected"], made.truth)}
-
-
-def _every_rule(made: FactorialSimulation, seed: int) -> Rows:
-    rows = []
-
-    def add(family: str, method: str, level: float, result: AscaResult) -> None:
-        rows.append({"family": family, **_row(method, level, result, made)})
-
-    for shuffle in _SHUFFLES:
-        fit = _fit(made, (shuffle, "box"), seed)
-        for level in (0.01, 0.05):
-            add("shuffles", shuffle, level, fit.select((shuffle, "box"), level))
-    for rule in _SPE_RULES:
-        for level in _SPE_LEVELS:
-            add("spe", rule, level, fit.select((None, rule), level))
-    for name, minas in _MINAS.items():
-        add("minas", name, math.nan, fit.select(minas))
-    add("other", "gamma", 0.01, fit.select("gamma", 0.01))
-    add("other", "fdr", 0.05, _fit(made, "fdr", seed))
-    return rows
+def _beside_the_default(made: FactorialSimulation, seed: int, methods: list[Method], default: dict[str, Any]) -> Rows:
+    names = [*(columns for columns, _, _ in methods), default]
+    found = [
+        *selections(made, [(rule, level) for _, rule, level in methods], seed),
+        default_selection(made, published_model(made), default["level"], seed),
+    ]
+    return [{**columns, **scored(selected, made.truth)} for columns, selected in zip(names, found, strict=True)]
 
 
 def _whole_rules(runs: pd.DataFrame) -> pd.DataFrame:
@@ -95,29 +105,15 @@ EXPERIMENT_1 = Study(
     grid={"genes": [3000, 15000, 30000], "responding": [0.01, 0.05, 0.15], "classes": [5, 10, 25], "noise": [0.1, 0.3]},
     repeats=10,
     quick_grid={"genes": [1000], "responding": [0.05], "classes": [5, 25], "noise": [0.3]},
-    analyse=_every_rule,
+    analyse=partial(_beside_the_default, methods=_EVERY_RULE, default={"family": "other", **_DEFAULT}),
     method_columns=("family", "method", "level"),
     comparisons=_families,
     conclude=_best_of_each,
 )
 
 
-def _best_settings(made: FactorialSimulation, seed: int) -> Rows:
-    """Each method at the setting that its source found best, so that none is chosen on our own simulations."""
-    fit = _fit(made, ("shuffle-genes", "box"), seed)
-    results = {
-        ("shuffle-genes,box", 0.01): fit.select(("shuffle-genes", "box"), (0.01, 0.03)),
-        ("shuffle-genes,jackson-mudholkar", 0.01): fit.select(("shuffle-genes", "jackson-mudholkar"), 0.01),
-        ("gamma", 0.01): fit.select("gamma", 0.01),
-        ("minas", math.nan): fit.select(_MINAS["minas"]),
-        ("minas-adjust-3", math.nan): fit.select(_MINAS["minas-adjust-3"]),
-        ("fdr", 0.05): _fit(made, "fdr", seed),
-    }
-    return [_row(method, level, result, made) for (method, level), result in results.items()]
-
-
 def _with_and_without_effects(runs: pd.DataFrame) -> list[Comparison]:
-    some = runs["responding"] > 0 if "responding" in runs else runs["tp"] + runs["fn"] > 0
+    some = runs["tp"] + runs["fn"] > 0
     return [
         Comparison("some effect", runs[some], ["method"], [*_MEASURES, "fdp"]),
         Comparison("no effect", runs[~some], ["method"], ["fpr"]),
@@ -144,7 +140,7 @@ EXPERIMENT_2 = Study(
     grid={"genes": [3000, 15000], "responding": [0.0, 0.01, 0.05, 0.15], "classes": [5, 25], "noise": [0.3, 0.6, 1.2]},
     repeats=10,
     quick_grid={"genes": [1000], "responding": [0.0, 0.05], "classes": [5], "noise": [0.3, 1.2]},
-    analyse=_best_settings,
+    analyse=partial(_beside_the_default, methods=_BEST_SETTINGS, default=_DEFAULT),
     method_columns=("method", "level"),
     comparisons=_with_and_without_effects,
     conclude=_power_and_errors,

@@ -43,7 +43,9 @@ def compare(comparisons: Sequence[Comparison], scenario_columns: Sequence[str]) 
         for row in _tests(comparison.runs, scenario_columns, comparison.within, measure)
     ]
     table = pd.DataFrame(rows, columns=[*_TEXT, *_NUMBERS]).astype(dict.fromkeys(_NUMBERS, float))
-    return table.assign(**{name: table[name].astype(object).where(table[name].notna(), "").astype(str) for name in _TEXT})
+    return table.assign(
+        **{name: table[name].astype(object).where(table[name].notna(), "").astype(str) for name in _TEXT}
+    )
 
 
 def _tests(runs: pd.DataFrame, between: Sequence[str], within: Sequence[str], measure: str) -> Iterator[dict[str, Any]]:

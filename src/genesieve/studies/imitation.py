@@ -31,10 +31,10 @@ class Noise:
         standard = np.nan_to_num(residuals)
         standard /= np.maximum(np.linalg.norm(standard, axis=0), np.finfo(float).tiny)
         eigenvalues, vectors = np.linalg.eigh(standard @ standard.T)
-        ratio = standard.shape[1] / df
-        shared = eigenvalues > (1 + math.sqrt(ratio)) ** 2  # the Marchenko-Pastur edge
-        # Noise alone adds about `ratio` to a shared factor's eigenvalue.
-        loadings = np.sqrt(1 - ratio / eigenvalues[shared])[:, None] * (vectors[:, shared].T @ standard)
+        shared = eigenvalues > (1 + math.sqrt(standard.shape[1] / df)) ** 2  # the Marchenko-Pastur edge
+        # Noise alone adds about as much to a shared factor's eigenvalue as the other eigenvalues are on average.
+        by_chance = eigenvalues[~shared].sum() / (df - shared.sum())
+        loadings = np.sqrt(1 - by_chance / eigenvalues[shared])[:, None] * (vectors[:, shared].T @ standard)
         return cls(loadings * deviation, np.sqrt(1 - np.sum(loadings**2, axis=0)) * deviation)
 
     def draw(self, rng: np.random.Generator, samples: int) -> Floats:

@@ -23,7 +23,9 @@ _SENSITIVITIES = [tenths / 10 for tenths in range(1, 11)]
 
 def analysis(job: Any, made: MultiresponseSimulation, seed: int, **options: Any) -> Any:
     """`screen` or `pva` on a simulation, whose values need no transform."""
-    return job(made.expression, made.responses, transform="none", response_transform="none", seed=seed, n_jobs=1, **options)
+    return job(
+        made.expression, made.responses, transform="none", response_transform="none", seed=seed, n_jobs=1, **options
+    )
 
 
 def _three_scores(made: MultiresponseSimulation, seed: int) -> Rows:

@@ -62,7 +62,9 @@ def noise_pilot(expression: Data, transform: str, kind: str) -> Pilot:
 
 def _planted(noise: Noise, generator: Callable[..., Any], *, seed: int, **options: Any) -> Any:
     # A simulation of one gene checks the options and counts the samples.
-    samples = len(generator(**{**options, "genes": 1, **({"active": 0} if generator is multiresponse else {})}).expression)
+    samples = len(
+        generator(**{**options, "genes": 1, **({"active": 0} if generator is multiresponse else {})}).expression
+    )
     check_size(samples, len(noise.own))
     return generator(background=noise.draw(stream(seed, "pilot"), samples), transform="none", seed=seed, **options)
 

@@ -7,10 +7,10 @@ from typing import Any
 import pandas as pd
 
 from genesieve.errors import InputError, check_choice, check_level
-from genesieve.factorial import asca
 from genesieve.multiresponse import pva, screen
 from genesieve.simulate import factorial, multiresponse
 from genesieve.studies import pilots
+from genesieve.studies.asca_rules import default_selection
 from genesieve.studies.comparisons import Comparison, means
 from genesieve.studies.many_responses import analysis
 from genesieve.studies.study import Rows, Study, checked_grid, scored
@@ -20,8 +20,7 @@ _ENOUGH = 0.8
 
 
 def _asca(made: Any, seed: int, level: float) -> Rows:
-    result = asca(made.expression, made.design, made.model, level=level, transform="none", seed=seed, n_jobs=1)
-    return [{"method": "asca", **scored(result.table["selected"], made.truth)}]
+    return [{"method": "asca", **scored(default_selection(made, made.model, level, seed), made.truth)}]
 
 
 def _pva_and_screen(made: Any, seed: int, level: float) -> Rows:
@@ -61,7 +60,7 @@ def power_study(
     quick_grid = {size: usual_sizes[:4:2]} if sizes is None else {}
 
     pilot = None
-    if design is not None:
+    if model is not None:
         pilot = pilots.factorial_pilot(expression, design, model, sample_map, transform, n_jobs)
     elif responses is not None:
         pilot = pilots.multiresponse_pilot(expression, responses, sample_map, transform, level, seed, n_jobs)
@@ -82,21 +81,23 @@ def power_study(
         method_columns=("method",),
         comparisons=_each_method,
         conclude=partial(_size_needed, size=size),
-        options=options if pilot is None else {**options, "model": model, "transform": transform, "pilot": pilot.digest},
+        options=options
+        if pilot is None
+        else {**options, "model": model, "transform": transform, "pilot": pilot.digest},
         inputs={} if pilot is None else pilot.inputs,
         notes=[] if pilot is None else pilot.notes,
     )
 
 
 def _kind(simulator: str | None, expression: Data, design: Data, model: str | None, responses: Data) -> str:
-    if (design is None) != (model is None):
-        raise InputError("A pilot's design and model go together, such as design='design.csv', model='time * group'.")
-    if design is None and responses is None:
+    if design is not None and model is None:
+        raise InputError("A pilot's design needs a model, such as 'time * group'.")
+    if model is None and responses is None:
         check_choice("simulator", simulator or "factorial", _JOBS)
         return simulator or "factorial"
     if expression is None:
         raise InputError("A pilot needs its expression table too.")
-    if design is not None and responses is not None:
+    if model is not None and responses is not None:
         raise InputError("A pilot has a design or responses, not both. Run the study once with each.")
     if simulator is not None:
         raise InputError(

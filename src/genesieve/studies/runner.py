@@ -92,7 +92,9 @@ def run(
     with resumed(checkpoint, {"genesieve": __version__, **options}) as (finished, keep):
         left = {number: dataset for number, (_, dataset) in enumerate(plan) if number not in finished}
         if left:
-            results = locally(study.rows, left, n_jobs) if scheduler is None else on_cluster(study.rows, left, scheduler)
+            results = (
+                locally(study.rows, left, n_jobs) if scheduler is None else on_cluster(study.rows, left, scheduler)
+            )
             with closing(results):
                 for number, rows in progress(results, len(left), f"Study {name}"):
                     keep(number, rows)

@@ -46,7 +46,7 @@ class Study:
         return self.analyse(self.simulator(**dataset), dataset["seed"])
 
 
-def scored(selected: pd.Series, truth: Any) -> dict[str, Any]:
+def scored(selected: Any, truth: Any) -> dict[str, Any]:
     """The SELECTION_MEASURES of a selection."""
     found = score(selected, truth)
     return {"selected": found.tp + found.fp, **found.as_dict()}
