@@ -2,12 +2,16 @@
 
 import os
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 from typing import Any, ClassVar
 
 import pandas as pd
+
+from genesieve.errors import InputError, listing
+from genesieve.tables.names import text_index, told_apart
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -32,11 +36,23 @@ class Result(ABC):
     def overview(self) -> pd.DataFrame:
         """The few rows that best show the answer."""
 
-    def save(self, folder: str | os.PathLike[str], *, overwrite: bool = False, report: bool = True) -> Path:
-        """Write the result folder, whole or not at all. `overwrite` replaces only an earlier result."""
+    def save(
+        self,
+        folder: str | os.PathLike[str],
+        *,
+        overwrite: bool = False,
+        report: bool = True,
+        xlsx: bool = False,
+        figures: str | Iterable[str] = (),
+    ) -> Path:
+        """Write the result folder, whole or not at all. `genesieve.load` reopens it.
+
+        `overwrite` replaces only the files of an earlier result. `report` writes report.html, `xlsx` the tables as a
+        workbook, and `figures` every figure in these formats: "png", "svg", "pdf".
+        """
         from genesieve.report import save
 
-        return save(self, folder, overwrite=overwrite, report=report)
+        return save(self, folder, overwrite=overwrite, report=report, xlsx=xlsx, figures=figures)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}\n{self.summary()}"
@@ -61,3 +77,24 @@ class GeneResult(Result):
 
     def overview(self) -> pd.DataFrame:
         return self.table.loc[self.selected[:10]]
+
+    def write_var(self, adata: Any, *, prefix: str | None = None, overwrite: bool = False) -> None:
+        """Add the table's computed columns to an AnnData's `.var`, in place, matched by gene id.
+
+        Their names start with `prefix`, by default the job's name and "_". Columns that are already there are
+        replaced only under `overwrite`.
+        """
+        if not hasattr(adata, "var_names"):
+            raise InputError(f"write_var takes an AnnData; got {type(adata).__name__}.")
+        ids = text_index(adata.var_names)
+        ids = ids if ids.is_unique else told_apart(ids)
+        if not ids.isin(self.table.index).any():
+            raise InputError(f"The AnnData has none of this result's genes, such as {listing(self.table.index[:3])}.")
+        prefix = f"{self.job}_" if prefix is None else prefix
+        # In an h5ad file a slash would start a group, and text with gaps must be categorical.
+        columns = {prefix + name.replace("/", "_"): column for name, column in self.table.loc[:, :"status"].items()}
+        if not overwrite and (taken := [name for name in columns if name in adata.var]):
+            raise InputError(f"The AnnData's .var already has {listing(taken)}. Give a prefix, or overwrite=True.")
+        for name, column in columns.items():
+            matched = column.reindex(ids, fill_value=False) if column.dtype == bool else column.reindex(ids)
+            adata.var[name] = (matched.astype("category") if matched.dtype.kind == "O" else matched).array

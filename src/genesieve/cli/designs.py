@@ -1,0 +1,124 @@
+"""The command for multifactorial designs."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from cyclopts import Group, Parameter
+
+import genesieve
+from genesieve.cli.files import AnnotationFile, DesignReading, ExpressionReading, SampleMapFile, file, file_or_columns
+from genesieve.cli.flags import ANALYSIS, Jobs, Seed, Transform
+from genesieve.cli.responses import Expression
+from genesieve.cli.running import Output, run
+from genesieve.cli.values import items, one_or_pair, single_assignments, typed
+from genesieve.errors import InputError
+
+
+@Parameter(name="*", group=Group("minAS (one value, or LEVERAGE,SPE)", sort_key=4))
+@dataclass(kw_only=True)
+class MinasOptions:
+    adjust: Annotated[str | None, Parameter(help="Multiply the bandwidth by this.")] = None
+    kernel: Annotated[
+        str | None,
+        Parameter(help="gaussian, epanechnikov, rectangular, triangular, biweight, cosine or optcosine."),
+    ] = None
+    bandwidth: Annotated[str | None, Parameter(help="nrd0, nrd, ucv, bcv or SJ.")] = None
+    fit: Annotated[str | None, Parameter(help="max or mean: choose the kernel and bandwidth that fit best.")] = None
+
+
+@Parameter(name="*", group=ANALYSIS)
+@dataclass(kw_only=True)
+class Options(AnnotationFile, SampleMapFile, DesignReading, ExpressionReading):
+    model: Annotated[str, Parameter(help='The formula: "time * group", or with a merged term "time + time:group".')]
+    rule: Annotated[
+        str,
+        Parameter(
+            help="fdr; or a published rule, which holds no rate; or a pair LEVERAGE,SPE. For leverage: gamma, minas, "
+            "shuffle-genes, shuffle-samples, shuffle-per-gene, none. For SPE: gamma, minas, box, jackson-mudholkar, "
+            "none."
+        ),
+    ] = "fdr"
+    level: Annotated[str | None, Parameter(help="The rule's level (fdr: 0.05), or a pair LEVERAGE,SPE.")] = None
+    components: Annotated[
+        list[str] | None, Parameter(help="Components to keep: a number, or by term: time=1,time:group=2.")
+    ] = None
+    subject: Annotated[str | None, Parameter(help="The column that names a repeatedly measured subject.")] = None
+    blocks: Annotated[list[str] | None, Parameter(help="Columns to remove and not report on: batch,plate.")] = None
+    numeric: Annotated[list[str] | None, Parameter(help="Columns to take as slopes, not as factors: age.")] = None
+    contrasts: Annotated[
+        list[str] | None,
+        Parameter(alias="--contrast", help="Compare levels: group, or group=treated,time=24. May be repeated."),
+    ] = None
+    reference: Annotated[list[str] | None, Parameter(help="The levels to compare against: group=control.")] = None
+    scale: Annotated[str, Parameter(help="Scale the genes: none, unit, pareto or residual.")] = "none"
+    intervals: Annotated[str, Parameter(help="Bootstrap intervals: scores, all (loadings too) or none.")] = "scores"
+    shuffles: Annotated[int | None, Parameter(help="Shuffles for the tests and the shuffle rules.")] = None
+    transform: Transform = "auto"
+    seed: Seed = 0
+    n_jobs: Jobs = -1
+
+
+def asca(
+    expression: Expression,
+    design: Annotated[
+        str | None, Parameter(help="A row for each sample, a column for each factor; unless EXPRESSION holds them.")
+    ] = None,
+    /,
+    *,
+    output: Output,
+    options: Options,
+    minas: MinasOptions | None = None,
+) -> None:
+    """Find the genes that respond to the factors of a designed experiment.
+
+    For example:
+
+        genesieve asca expression.csv design.csv --model "time * group" -o results
+        genesieve asca expression.csv design.csv --model "time * group" --contrasts group=treated,time=24 -o results
+        genesieve asca study.h5ad --model "condition * hours" --subject donor -o results
+        genesieve asca expression.csv design.csv --model "time + time:group" --rule shuffle-genes,box -o results
+    """
+    flags = vars(options)
+    as_given = ("model", "subject", "scale", "intervals", "shuffles", "transform", "layer", "seed", "n_jobs")
+    run(
+        genesieve.asca,
+        output,
+        expression=file(expression, "expression", flags),
+        design=file_or_columns(design, "design", flags),
+        sample_map=file(options.sample_map, "sample_map", flags),
+        annotation=file(options.annotation, "annotation", flags),
+        rule=_rule(options.rule, minas or MinasOptions()),
+        level=one_or_pair("--level", options.level),
+        components=_components(items(options.components)),
+        blocks=items(options.blocks),
+        numeric=items(options.numeric),
+        contrasts=options.contrasts or (),
+        reference=single_assignments("--reference", options.reference or (), "group=control") or None,
+        **{name: flags[name] for name in as_given},
+    )
+
+
+def _rule(text: str, minas: MinasOptions) -> Any:
+    rule = one_or_pair("--rule", text)
+    settings = {name: one_or_pair(f"--{name}", value) for name, value in vars(minas).items() if value is not None}
+    if not settings:
+        return rule if isinstance(rule, tuple) else text.strip()
+    if "minas" not in _pair(rule):
+        raise InputError(f"--{next(iter(settings))} is an option of minAS. Add --rule minas, or leave it out.")
+    return tuple(
+        genesieve.MinAS(**{name: value for name, both in settings.items() if (value := _pair(both)[side]) is not None})
+        if one == "minas"
+        else one
+        for side, one in enumerate(_pair(rule))
+    )
+
+
+def _pair(value: Any) -> tuple[Any, ...]:
+    return value if isinstance(value, tuple) else (value, value)
+
+
+def _components(given: list[str]) -> Any:
+    if len(given) == 1 and "=" not in given[0]:
+        return typed(given[0])
+    by_term = single_assignments("--components", given, "time=1,time:group=2")
+    return {term: typed(count) for term, count in by_term.items()} or None

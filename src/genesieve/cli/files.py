@@ -1,0 +1,82 @@
+"""The flags that name input files and say how to read them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from genesieve.cli.flags import reading
+from genesieve.cli.values import items
+from genesieve.errors import InputError
+
+if TYPE_CHECKING:
+    from genesieve.tables import File
+
+Axis = Literal["rows", "columns"]
+
+
+def file(path: str | None, role: str, flags: Mapping[str, Any]) -> "File | None":
+    """The file with what `flags` say of it: `sheet` for the expression table, `design_sheet` for the design."""
+    from genesieve.tables import File
+
+    prefix = "" if role == "expression" else f"{role}_"
+    given = {how: flags.get(prefix + how) for how in ("samples", "sheet", "long", "layer", "columns")}
+    given = {how: value for how, value in given.items() if value is not None}
+    if path is None:
+        if given:
+            flag = f"--{prefix}{next(iter(given))}".replace("_", "-")
+            raise InputError(f"{flag} says how to read the {role.replace('_', ' ')} file, but none was given.")
+        return None
+    lists = {how: tuple(items(given[how])) for how in ("long", "columns") if how in given}
+    return File(path, **given | lists)
+
+
+def file_or_columns(path: str | None, role: str, flags: Mapping[str, Any]) -> "File | list[str] | None":
+    """Without a file of their own, the columns are those of the expression table, or of its .obs."""
+    if path is None and (columns := items(flags.get(f"{role}_columns"))):
+        file(None, role, {**flags, f"{role}_columns": None})
+        return columns
+    return file(path, role, flags)
+
+
+@dataclass(kw_only=True)
+class ExpressionReading:
+    samples: Annotated[Axis | None, reading("Where the expression table has its samples.")] = None
+    sheet: Annotated[str | None, reading("Its sheet, if it is a workbook.")] = None
+    long: Annotated[str | None, reading("Its columns SAMPLE,VARIABLE,VALUE, if it is a long table.")] = None
+    layer: Annotated[str | None, reading("Its layer, if it is an h5ad file.")] = None
+
+
+@dataclass(kw_only=True)
+class ResponsesReading:
+    responses_columns: Annotated[
+        list[str] | None,
+        reading("Use only these responses: A,B. With no responses file, columns of the expression file."),
+    ] = None
+    responses_samples: Annotated[Axis | None, reading("As --samples, for the responses.")] = None
+    responses_sheet: Annotated[str | None, reading("As --sheet, for the responses.")] = None
+    responses_long: Annotated[str | None, reading("As --long, for the responses.")] = None
+    responses_layer: Annotated[str | None, reading("As --layer, for the responses.")] = None
+
+
+@dataclass(kw_only=True)
+class DesignReading:
+    design_columns: Annotated[list[str] | None, reading("Use only these columns of the design: A,B.")] = None
+    design_samples: Annotated[Axis | None, reading("As --samples, for the design.")] = None
+    design_sheet: Annotated[str | None, reading("As --sheet, for the design.")] = None
+
+
+@dataclass(kw_only=True)
+class SampleMapFile:
+    sample_map: Annotated[
+        str | None, reading("A file of two columns: a sample's name in one table, and in the other.")
+    ] = None
+    sample_map_sheet: Annotated[str | None, reading("As --sheet, for the sample map.")] = None
+
+
+@dataclass(kw_only=True)
+class AnnotationFile:
+    annotation: Annotated[
+        str | None, reading("A file with a row for each gene, whose columns are added to genes.tsv.")
+    ] = None
+    annotation_columns: Annotated[list[str] | None, reading("Add only these of its columns: A,B.")] = None
+    annotation_sheet: Annotated[str | None, reading("As --sheet, for the annotation.")] = None

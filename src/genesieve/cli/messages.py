@@ -1,0 +1,48 @@
+"""What the command line prints, with the library's advice put in terms of flags."""
+
+import re
+import sys
+from collections.abc import Mapping
+from typing import TextIO
+
+_READING = "samples|sheet|long|layer|columns"
+_OPTIONS = (
+    f"{_READING}|rule|level|statistic|shuffles|n_genes|centre|h|transform|response_transform|sample_map|annotation|"
+    "covariates|active|overwrite|model|components|subject|blocks|numeric|scale|intervals|reference|contrasts|n_jobs|"
+    "design|responses|simulator|sizes|grid|structure|fit|adjust|cv|stability"
+)
+_PYTHON_ONLY = "sample_map|n_genes|n_jobs|false_genes|response_transform|gene_correlation|block_size|latent_factors"
+_WORD = r"'[\w-]+'"
+# Quoted text comes first, so that it is passed over: it is the user's.
+_ADVICE = re.compile(
+    rf"""(?<!\w)'[^']*'|(?<![\w./\\-])(?:(?P<name>{_OPTIONS})=(?P<value>True|'[^']*'|\d[\d.e-]*\d|\d|[(\[][^()\[\]]*[)\]])?"""
+    rf"""|(?P<bare>{_PYTHON_ONLY})(?![\w/\\]|\.\w))"""
+)
+
+
+def say(text: str, stream: TextIO | None = None) -> None:
+    """On standard error unless told. A name from a file cannot move the cursor, nor fail to be encoded."""
+    stream = stream or sys.stderr
+    text = re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text)
+    encoding = stream.encoding or "utf-8"
+    stream.write(text.encode(encoding, "backslashreplace").decode(encoding) + "\n")
+
+
+def with_flags(message: str, files: Mapping[str, str]) -> str:
+    """rule='fdr' becomes --rule fdr. `files` are names by role: advice on reading is for the file named first."""
+    named = {role: message.index(name) for role, name in files.items() if name in message}
+    role = min(named, key=named.__getitem__, default="expression")
+
+    def flag(found: re.Match[str]) -> str:
+        name, value = found["name"] or found["bare"], found["value"]
+        if name is None:
+            return found[0]
+        if re.fullmatch(_name) and role != "expression":
+            name = f"{role}_{name}"
+        name = "--" + name.replace("_", "-")
+        if value in (None, "True"):
+            return name
+        value = re.sub(r"['\"]", "", re.sub(r",\s*", ",", value[1:-1]).rstrip(",")) if value[0] in "([" else value
+        return f"{name} {value[1:-1] if re.fullmatch(_WORD, value) else value}"
+
+    return _ADVICE.sub(flag, message)

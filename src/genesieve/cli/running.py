@@ -1,0 +1,78 @@
+"""What every command that writes a folder does: check it, work, save, and tell."""
+
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from cyclopts import Group, Parameter
+
+from genesieve.cli.messages import say, with_flags
+from genesieve.cli.values import items
+from genesieve.errors import GenesieveError, InputError, listing
+
+if TYPE_CHECKING:
+    from genesieve.results import Result
+
+
+@Parameter(name="*", group=Group("Output", sort_key=1))
+@dataclass(kw_only=True)
+class Output:
+    output: Annotated[str, Parameter(name=["--output", "-o"], help="The folder to write.")]
+    overwrite: Annotated[bool, Parameter(help="Replace an earlier result in it. Other files stay.")] = False
+    report: Annotated[bool, Parameter(negative="--no-report", help="Write report.html.")] = True
+    xlsx: Annotated[bool, Parameter(help="Write the tables as a workbook too.")] = False
+    figures: Annotated[list[str] | None, Parameter(help="Write each figure as a file: png, svg, pdf.")] = None
+
+    @property
+    def folder(self) -> Path:
+        from genesieve.report.folder import as_folder
+
+        return as_folder(self.output)
+
+    def contents(self) -> dict[str, Any]:
+        from genesieve.report.saving import figure_formats
+
+        return {"report": self.report, "xlsx": self.xlsx, "figures": figure_formats(items(self.figures))}
+
+
+def run(job: Callable[..., "Result"], output: Output, **arguments: Any) -> None:
+    with checked(output, arguments) as files:
+        result = job(**arguments)
+        result.save(output.folder, overwrite=output.overwrite, **output.contents())
+    tell(result, output.folder, output.report, files)
+
+
+@contextmanager
+def checked(output: Output, arguments: Mapping[str, Any]) -> Iterator[dict[str, str]]:
+    """Check the output before the work in the block starts. Gives the input files' names by role."""
+    from genesieve.report.folder import check_folder
+    from genesieve.tables import File
+    from genesieve.tables.opening import local_file
+
+    paths = {role: local_file(source.path) for role, source in arguments.items() if isinstance(source, File)}
+    files = {role: path.name for role, path in paths.items()}
+    with advice_as_flags(files):
+        output.contents()
+        check_folder(output.folder, output.overwrite, paths.values())
+        yield files
+
+
+@contextmanager
+def advice_as_flags(files: Mapping[str, str]) -> Iterator[None]:
+    try:
+        yield
+    except GenesieveError as error:
+        raise InputError(with_flags(str(error), files)) from error
+
+
+def tell(result: "Result", folder: Path, has_report: bool, files: Mapping[str, str]) -> None:
+    for note in result.notes:
+        say(f"Note: {with_flags(note, files)}")
+    lines = [with_flags(result.summary(), files)]
+    if selected := getattr(result, "selected", None):
+        lines.append(f"Strongest first: {listing(selected, 10)}.")
+    lines.append(f"Wrote {folder}." + (f" Start with {folder / 'report.html'}" if has_report else ""))
+    say("\n".join(lines), sys.stdout)

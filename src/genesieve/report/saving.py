@@ -1,0 +1,120 @@
+"""Write a result's folder."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from genesieve import __version__
+from genesieve.errors import check_choice
+from genesieve.report.command import repeat_command
+from genesieve.report.contents import file_names, tables_of
+from genesieve.report.folder import (
+    FORMAT_VERSION,
+    SUMMARY,
+    as_folder,
+    files_in,
+    input_in_the_way,
+    replaced_files,
+    staged,
+)
+from genesieve.report.storing import plain, write_stored
+from genesieve.report.text_files import write_ids, write_ranking, write_table
+from genesieve.results import GeneResult, Result
+from genesieve.tables.opening import checksum
+
+STORED = "result.npz"
+
+_FIGURE_FORMATS = ("png", "svg", "pdf")
+
+
+def save(
+    result: Result,
+    folder: str | os.PathLike[str],
+    *,
+    overwrite: bool = False,
+    report: bool = True,
+    xlsx: bool = False,
+    figures: str | Iterable[str] = (),
+) -> Path:
+    """See `Result.save`."""
+    path, formats = as_folder(folder), figure_formats(figures)
+    with staged(path, overwrite) as new:
+        # A result knows no paths, only its inputs' names and checksums.
+        inputs = {(source["name"], source.get("sha256")) for source in result.inputs.values()}
+        for file in (path / name for name in replaced_files(path, overwrite)):
+            if any(file.name == name and checksum(file) == digest for name, digest in inputs):
+                raise input_in_the_way(path, file.name)
+        fill(new, result, report=report, xlsx=xlsx, figures=formats)
+    return path
+
+
+def figure_formats(figures: str | Iterable[str]) -> list[str]:
+    formats = list(figures) if isinstance(figures, Iterable) and not isinstance(figures, str) else [figures]
+    for name in formats:
+        check_choice("figure format", name, _FIGURE_FORMATS)
+    return formats
+
+
+def fill(
+    folder: Path,
+    result: Result,
+    *,
+    report: bool,
+    xlsx: bool,
+    figures: list[str],
+    data: Mapping[str, pd.DataFrame] | None = None,
+) -> None:
+    """Write every file into an empty folder. `data` are simulated tables, by file name, to be read back as input."""
+
+    def file(name: str) -> Path:
+        (folder / name).parent.mkdir(exist_ok=True)
+        return folder / name
+
+    write_stored(result, file(STORED))
+    tables = tables_of(result)
+    for name, table in tables.items():
+        write_table(table, file(name))
+    for name, table in (data or {}).items():
+        write_table(table, file(name), exact=True)
+    if isinstance(result, GeneResult):
+        write_ids(result.selected, file("selected.txt"))
+        rankings = result.rankings()
+        for name, stem in file_names(rankings).items():
+            write_ranking(rankings[name], file(f"ranked/{stem}.rnk"))
+    if xlsx:
+        from genesieve.report.workbook import write_workbook
+
+        write_workbook(result, tables, file("results.xlsx"))
+    if figures:
+        from genesieve import plots
+
+        drawn = dict(plots.figures(result))
+        for name, stem in file_names(drawn).items():
+            for suffix in figures:
+                drawn[name].savefig(file(f"figures/{stem}.{suffix}"), dpi=200)
+    if report:
+        from genesieve.report.page import render
+
+        file("report.html").write_bytes(render(result).encode())
+    _write_summary(result, folder)
+
+
+def _write_summary(result: Result, folder: Path) -> None:
+    summary = {
+        "package": "genesieve",
+        "package_version": __version__,
+        "format_version": FORMAT_VERSION,
+        "job": result.job,
+        "summary": result.summary().splitlines(),
+        **({"n_selected": len(result.selected)} if isinstance(result, GeneResult) else {}),
+        "options": result.options,
+        "seed": result.options["seed"],
+        "inputs": result.inputs,
+        "notes": result.notes,
+        "command": repeat_command(result),
+        "files": files_in(folder),
+    }
+    (folder / SUMMARY).write_bytes(json.dumps(summary, indent=2, default=plain).encode() + b"\n")

@@ -1,0 +1,126 @@
+"""Any result as one .npz file without pickle: its numbers as arrays, and the rest as a JSON tree that names them."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import fields, is_dataclass
+from pathlib import Path
+from typing import Any, get_args, get_type_hints
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+_TREE = "tree"
+_TEXT = pd.Series([""]).dtype  # object under pandas 2, str under pandas 3
+
+
+def write_stored(value: object, path: Path) -> None:
+    arrays: dict[str, Any] = {}
+    tree = json.dumps(_encoded(value, arrays), default=plain)
+    np.savez(path, **arrays, **{_TREE: np.frombuffer(tree.encode(), np.uint8)})
+
+
+def read_stored(kind: type, path: Path) -> Any:
+    """Only `kind`, and the dataclasses that its fields' types name, are ever built."""
+    with path.open("rb") as stream, np.load(stream, allow_pickle=False) as arrays:
+        tree = json.loads(arrays[_TREE].tobytes())
+        return _decoded(tree, arrays, {found.__name__: found for found in _dataclasses(kind)})
+
+
+def plain(value: object) -> Any:
+    """What JSON holds in place of a value that it has no type for."""
+    if isinstance(value, np.number | np.bool_):
+        return value.item()
+    return None if value is pd.NA or value is pd.NaT else str(value)
+
+
+def _dataclasses(hint: Any) -> Iterator[type]:
+    inner = get_args(hint)
+    if isinstance(hint, type) and is_dataclass(hint):
+        yield hint
+        inner = tuple(get_type_hints(hint).values())
+    for part in inner:
+        yield from _dataclasses(part)
+
+
+def _encoded(value: Any, arrays: dict[str, NDArray[Any]]) -> Any:
+    """Every JSON object in the tree has a `type`, which says what its other members mean."""
+
+    def node(kind: str, **members: Any) -> dict[str, Any]:
+        return {"type": kind, **{name: _encoded(member, arrays) for name, member in members.items()}}
+
+    match value:
+        case None | bool() | int() | float() | str() | np.generic():
+            return value
+        case list():
+            return [_encoded(item, arrays) for item in value]
+        case tuple():
+            return node("tuple", items=list(value))
+        case dict():
+            return node("dict", keys=list(value), values=list(value.values()))
+        case np.ndarray() if value.dtype != object:
+            arrays[key := str(len(arrays))] = value
+            return node("array", key=key)
+        case np.ndarray():
+            return node("objects", shape=list(value.shape)) | {"items": value.ravel().tolist()}
+        case pd.Categorical():
+            return node("categorical", codes=value.codes, categories=value.categories, ordered=value.ordered)
+        case pd.api.extensions.ExtensionArray():
+            return node("extension", dtype=str(value.dtype), values=value.to_numpy(object))
+        case pd.RangeIndex():
+            return node("range", bounds=[value.start, value.stop, value.step], name=value.name)
+        case pd.MultiIndex():
+            return node("multiindex", levels=list(value.levels), codes=list(value.codes), names=list(value.names))
+        case pd.Index():
+            return node("index", values=_values(value), name=value.name)
+        case pd.Series():
+            return node("series", values=_values(value), index=value.index, name=value.name)
+        case pd.DataFrame() if set(value.dtypes) == {np.dtype(float)}:
+            return node("matrix", values=value.to_numpy(), index=value.index, columns=value.columns)
+        case pd.DataFrame():
+            columns = [_values(column) for _, column in value.items()]
+            return node("frame", values=columns, index=value.index, columns=value.columns)
+        case _ if is_dataclass(value):
+            members = {field.name: getattr(value, field.name) for field in fields(value) if field.init}
+            return node("dataclass", name=type(value).__name__, fields=members)
+    raise TypeError(f"A result cannot hold a {type(value).__name__}.")
+
+
+def _values(labelled: pd.Series | pd.Index) -> Any:
+    return labelled.to_numpy() if isinstance(labelled.dtype, np.dtype) else labelled.array
+
+
+def _decoded(tree: Any, arrays: Any, classes: dict[str, type]) -> Any:
+    if isinstance(tree, list):
+        return [_decoded(item, arrays, classes) for item in tree]
+    if not isinstance(tree, dict):
+        return tree
+    if tree["type"] == "objects":
+        return np.fromiter(tree["items"], object).reshape(tree["shape"])
+    match {name: _decoded(member, arrays, classes) for name, member in tree.items()}:
+        case {"type": "tuple", "items": items}:
+            return tuple(items)
+        case {"type": "dict", "keys": keys, "values": values}:
+            return dict(zip(keys, values, strict=True))
+        case {"type": "array", "key": key}:
+            return arrays[key]
+        case {"type": "categorical", "codes": codes, "categories": categories, "ordered": ordered}:
+            return pd.Categorical.from_codes(codes, categories, ordered)
+        case {"type": "extension", "dtype": dtype, "values": values}:
+            return _values(pd.Series(values, dtype=_TEXT if dtype == "str" else dtype))
+        case {"type": "range", "bounds": bounds, "name": name}:
+            return pd.RangeIndex(*bounds, name=name)
+        case {"type": "multiindex", "levels": levels, "codes": codes, "names": names}:
+            return pd.MultiIndex(levels, codes, names=names)
+        case {"type": "index", "values": values, "name": name}:
+            return pd.Index(values, values.dtype, name=name)
+        case {"type": "series", "values": values, "index": index, "name": name}:
+            return pd.Series(values, index, values.dtype, name)
+        case {"type": "matrix", "values": values, "index": index, "columns": columns}:
+            return pd.DataFrame(values, index, columns, copy=False)
+        case {"type": "frame", "values": values, "index": index, "columns": columns}:
+            numbered = {place: pd.Series(column, dtype=column.dtype) for place, column in enumerate(values)}
+            return pd.DataFrame(numbered, pd.RangeIndex(len(index))).set_axis(index).set_axis(columns, axis=1)
+        case {"type": "dataclass", "name": name, "fields": members}:
+            return classes[name](**members)
+    raise ValueError(f"unknown part {tree['type']!r}")
