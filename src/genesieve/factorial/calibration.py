@@ -4,9 +4,12 @@ Null values are only counted, in bins that the leading bits of their float32 for
 with genes times shuffles. A null value in the same bin as a gene's counts as more extreme.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from genesieve.arrays import Floats, Ints
+from genesieve.arrays import Bools, Floats, Ints
+from genesieve.cutoffs.fdr import benjamini_hochberg
 
 _PER_DOUBLING = 6  # 2^6 bins
 _SHIFT = 23 - _PER_DOUBLING
@@ -25,32 +28,43 @@ def bin_starts() -> Floats:
 
 
 def count_draws(statistics: Floats) -> Ints:
-    """Draws x genes in, draws x bins out."""
-    found = bins_of(statistics)
-    found += np.arange(len(found), dtype=np.int32)[:, None] * BINS
-    return np.bincount(found.ravel(), minlength=len(found) * BINS).reshape(-1, BINS)
+    """The last axis, of genes, becomes one of bins."""
+    found, shape = bins_of(statistics), statistics.shape[:-1]
+    found += np.arange(0, np.prod(shape) * BINS, BINS, dtype=np.int32).reshape(*shape, 1)
+    return np.bincount(found.ravel(), minlength=np.prod(shape) * BINS).reshape(*shape, BINS)
 
 
 def tail(counts: Ints) -> Floats:
-    """The p-value of each bin."""
+    """The p-value of each bin, from draws x bins."""
     above = _above(counts.sum(axis=0))
     return (above + 1) / (above[0] + 1)
 
 
-def p_of_any(statistics: Floats, counts: Ints) -> float:
-    """How often a shuffle would give as small a q-value as the data do, each judged against all the others.
+@dataclass(frozen=True)
+class Judged:
+    p: Floats  # NaN where no test was made
+    least_q: float  # how often a shuffle gives a list as convincing as the data's; 0 if none did
 
-    Correlated genes stand out together by chance, which p-values pooled over genes do not show.
-    """
-    above = _above(np.vstack([np.bincount(bins_of(statistics), minlength=BINS), counts]))
+    def found(self, level: float) -> Bools:
+        return benjamini_hochberg(self.p) <= level
+
+
+def judge(statistics: Floats, counts: Ints) -> Judged:
+    untested = np.isnan(statistics)
+    bins = bins_of(statistics)
+    # Correlated genes stand out together by chance, which p-values pooled over genes do not show. So each shuffle,
+    # like the data, gets its smallest q-value against all the others.
+    above = _above(np.vstack([np.bincount(bins[~untested], minlength=BINS), counts]))
     smallest_q = ((above.sum(axis=0) - above + 1) / np.maximum(above, 1e-9)).min(axis=1)
-    return float(np.mean(smallest_q <= smallest_q[0]))
+    rank = int(np.sum(smallest_q <= smallest_q[0]))
+    return Judged(np.where(untested, np.nan, tail(counts)[bins]), rank / len(above) if rank > 1 else 0.0)
 
 
 def _above(counts: Ints) -> Ints:
     return counts[..., ::-1].cumsum(axis=-1)[..., ::-1]
 
 
-def either(first: Floats, second: Floats, weight: float) -> Floats:
-    """Simes's p-value for two tests of one hypothesis, with `weight` on the first."""
-    return np.minimum(np.minimum(first / weight, second / (1 - weight)), np.maximum(first, second))
+def either(first: Judged, second: Judged, weight: float) -> Judged:
+    """Simes's p-value for two tests of one hypothesis, with `weight` on the first. One test alone keeps its own."""
+    both = np.minimum(first.p / weight, second.p / (1 - weight))
+    return Judged(np.fmin(both, np.fmax(first.p, second.p)), min(first.least_q, second.least_q))

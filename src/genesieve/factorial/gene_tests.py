@@ -1,14 +1,27 @@
-"""Moderated F tests of each gene."""
+"""The default selection: each gene's plain and adjusted test, judged against shuffles and combined."""
 
+import math
 from dataclasses import dataclass, field
+from functools import reduce
 
 import numpy as np
 from scipy import special
 
-from genesieve.arrays import Floats
+from genesieve.arrays import Floats, Ints
 from genesieve.cutoffs.fdr import benjamini_hochberg
+from genesieve.factorial.calibration import Judged, bin_starts, count_draws, either, judge, tail
 from genesieve.factorial.fit import Fit
-from genesieve.factorial.moderation import fit_prior
+from genesieve.factorial.hidden import LEAST_DF, LEAST_GENES, MOST_ROWS, AdjustedTest, Filters, adjusted_test
+from genesieve.factorial.mixture import LEAST_SEEDS, Mixture, fit_mixture
+from genesieve.factorial.moderation import nominally_significant
+from genesieve.factorial.null_designs import null_designs
+from genesieve.factorial.plain import CLEAR_LEVEL, PlainTest
+from genesieve.resampling import batches, stream
+
+_LEAST_SHUFFLES, _MOST_SHUFFLES = 40, 2000
+_POOL = 200_000  # null values; few genes get more shuffles
+_BATCH_VALUES = 1 << 18
+KNOBS = {"gate": True, "mix": True, "seed_level": 0.1}
 
 
 @dataclass(frozen=True)
@@ -19,12 +32,95 @@ class GeneTests:
 
 
 def run_gene_tests(fit: Fit, level: float, shuffles: int | None, seed: int) -> GeneTests:
-    columns = {}
-    for stratum, one in list(zip(fit.design.strata, fit.strata, strict=True))[::-1]:
-        prior = fit_prior(one.residual, one.residual_df, fit.trend)
-        f = one.sums / np.maximum(one.df, 1) / prior.variance(one.residual, one.residual_df)
-        p = special.fdtrc(one.df, one.residual_df + prior.df, f)
-        columns["f"] = f[0]
-        for suffix, row in zip(["", *(f".{term}" for term in stratum.tests)], p, strict=True):
-            columns |= {f"p{suffix}": row, f"q{suffix}": benjamini_hochberg(row)}
-    return GeneTests(columns, np.array([[1e-300, 1], [1e-300, 1]]))
+    wanted = max(_LEAST_SHUFFLES, 2 / level, min(_POOL / len(fit.mean), _MOST_SHUFFLES / 2))
+    count = shuffles or math.ceil(min(wanted, _MOST_SHUFFLES))
+    found: dict[str, list[Judged]] = {}
+    notes, f, calibrations = [], [], []
+    for number, stratum in enumerate(fit.design.strata):
+        if not stratum.pieces:
+            continue
+        designs, distinct = null_designs(stratum, count, stream(seed, "genes", number))
+        plain = PlainTest(fit, number)
+        adjusted = adjusted_test(plain)
+        judged, counts = _judge_stratum(plain, adjusted, designs)
+        for suffix, one in zip(["", *(f".{term}" for term in stratum.tests)], judged, strict=True):
+            found.setdefault(suffix, []).append(one)
+        f.append(plain.f[0])
+        nominal = special.fdtrc(plain.df[0], plain.residual_df, bin_starts())
+        calibrations.append(np.maximum([nominal, tail(counts)], 1e-300)[:, ::-1])
+        notes.append(_note(plain, adjusted, len(designs), distinct, level))
+    columns = {"f": np.fmax.reduce(f)}
+    for suffix, parts in found.items():
+        one = reduce(lambda first, second: either(first, second, 0.5), parts)
+        columns |= {
+            f"p{suffix}": one.p,
+            f"q{suffix}": np.maximum(benjamini_hochberg(one.p), one.least_q * KNOBS["gate"]),
+        }
+    return GeneTests(columns, calibrations[0], notes)
+
+
+def _judge_stratum(plain: PlainTest, adjusted: AdjustedTest | None, designs: Floats) -> tuple[list[Judged], Ints]:
+    """For the whole model and each term; and the null counts of the plain overall test."""
+    if adjusted is None:
+        counts = _null_counts(plain, None, None, designs)
+        return [judge(*pair) for pair in zip(plain.f, counts, strict=True)], counts[0]
+    candidates = np.flatnonzero(
+        nominally_significant(adjusted.f[0], plain.df[0], adjusted.residual_df, KNOBS["seed_level"])
+    )
+    mixture = fit_mixture(adjusted.effects, adjusted.f[0], candidates, adjusted.residual_df) if KNOBS["mix"] else None
+    counts = _null_counts(plain, adjusted, mixture, designs)
+    tests = len(plain.f)
+    first = [judge(*pair) for pair in zip(adjusted.f, counts[tests : 2 * tests], strict=True)]
+    second = [judge(*pair) for pair in zip(plain.f, counts[:tests], strict=True)]
+    # Patterns learnt from noise would be found again in the same noise, so the seeds must stand without them.
+    if (
+        mixture is not None
+        and first[0].least_q <= CLEAR_LEVEL
+        and first[0].found(KNOBS["seed_level"]).sum() >= LEAST_SEEDS
+    ):
+        first[0] = judge(mixture.statistic(adjusted.effects, adjusted.f[0], real=True), counts[-1])
+    KNOBS["last"] = first, second
+    return [either(one, other, _weight(one, other)) for one, other in zip(first, second, strict=True)], counts[0]
+
+
+def _weight(first: Judged, second: Judged) -> float:
+    """Each test's share of the error rate follows the genes that it alone finds."""
+    one, other = first.found(CLEAR_LEVEL), second.found(CLEAR_LEVEL) & ~np.isnan(first.p)
+    return float(np.clip((np.sum(one & ~other) + 2) / (np.sum(one ^ other) + 4), 0.1, 0.9))
+
+
+def _null_counts(plain: PlainTest, adjusted: AdjustedTest | None, mixture: Mixture | None, designs: Floats) -> Ints:
+    """Statistics x draws x bins: the plain tests, the adjusted ones, then the mixture."""
+    rows = np.ascontiguousarray(designs.swapaxes(1, 2), np.float32)
+    filters = None if adjusted is None else adjusted.filters(designs)
+
+    def count_part(part: slice) -> Ints:
+        quiet, counts = plain.quiet(part), []
+        for batch in batches(len(rows), _BATCH_VALUES // (rows.shape[1] * quiet.shape[1])):
+            statistics = [plain.null_f(rows[batch], quiet, part)]
+            if adjusted is not None and filters is not None:
+                some = Filters(filters.explain[batch].astype(np.float32), filters.unmix[batch].astype(np.float32))
+                f, effects = adjusted.null_f(some, quiet, part)
+                statistics += [f] if mixture is None else [f, mixture.statistic(effects, f[:, 0])[:, None]]
+            counts.append(np.hstack([count_draws(values) for values in statistics]))
+        return np.vstack(counts)
+
+    return reduce(np.add, plain.fit.over_parts(count_part, "Shuffling")).swapaxes(0, 1)
+
+
+def _note(plain: PlainTest, adjusted: AdjustedTest | None, shuffles: int, distinct: int | None, level: float) -> str:
+    tests = "Tests between subjects" if plain.number else "Gene tests"
+    note = f"{tests} were calibrated on {shuffles:,} {'shuffles' if distinct is None else 'rotations'}"
+    if adjusted is None:
+        note += (
+            f". Hidden structure was left in: removing it takes {LEAST_GENES} genes without gaps, {LEAST_DF} residual "
+            f"degrees of freedom and at most {MOST_ROWS:,} samples."
+        )
+    else:
+        note += ", with and without hidden structure and outliers."
+    if distinct is not None:
+        note += (
+            f" The design is too small for shuffles to support the level {level:g}: it has only {distinct} different "
+            "ones. The p-values therefore assume normal noise."
+        )
+    return note

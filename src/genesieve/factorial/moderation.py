@@ -56,6 +56,7 @@ def equivalent_f(f: Floats, df: Floats, residual_df: Floats, new_df: float, new_
 
 def nominally_significant(f: Floats, df: float, residual_df: float, level: float) -> Bools:
     """Benjamini and Hochberg's list under the F distribution, found on a grid of thresholds."""
-    above = len(f) - np.searchsorted(np.sort(f), _GRID)
-    passing = special.fdtrc(df, residual_df, _GRID) * len(f) <= level * above
+    ordered = np.sort(f[~np.isnan(f)])
+    above = len(ordered) - np.searchsorted(ordered, _GRID)
+    passing = special.fdtrc(df, residual_df, _GRID) * len(ordered) < level * above
     return f >= (_GRID[passing][0] if passing.any() else np.inf)

@@ -3,14 +3,13 @@
 import numpy as np
 
 from genesieve.arrays import Floats, Ints
-from genesieve.factorial.fit import TINY
 from genesieve.factorial.subspaces import squares
 
 MOST_SEEDS = 600
 
 
 def directions(effects: Floats) -> Floats:
-    return effects / np.sqrt(np.maximum(squares(effects), TINY))
+    return effects / np.sqrt(np.maximum(squares(effects), np.finfo(effects.dtype).tiny))
 
 
 def find_patterns(seeds: Floats, likeness: float, most: int) -> tuple[Floats, Ints]:
