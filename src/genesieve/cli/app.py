@@ -33,7 +33,7 @@ def build() -> App:
         help=_HELP,
         help_format="rich",
         version=__version__,
-        default_parameter=Parameter(negative=(), json_list=False, json_dict=False),
+        default_parameter=Parameter(negative=(), json_list=False, json_dict=False, consume_multiple=1),
         result_action="return_value",
         print_error=False,
         exit_on_error=False,

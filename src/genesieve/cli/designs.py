@@ -47,7 +47,7 @@ class Options(AnnotationFile, SampleMapFile, DesignReading, ExpressionReading):
     numeric: Annotated[list[str] | None, Parameter(help="Columns to take as slopes, not as factors: age.")] = None
     contrasts: Annotated[
         list[str] | None,
-        Parameter(alias="--contrast", help="Compare levels: group, or group=treated,time=24. May be repeated."),
+        Parameter(alias="--contrast", help='Compare levels, as in group or "group=treated vs control,time=24".'),
     ] = None
     reference: Annotated[list[str] | None, Parameter(help="The levels to compare against: group=control.")] = None
     scale: Annotated[str, Parameter(help="Scale the genes: none, unit, pareto or residual.")] = "none"
@@ -69,14 +69,17 @@ def asca(
     options: Options,
     minas: MinasOptions | None = None,
 ) -> None:
-    """Find the genes that respond to the factors of a designed experiment.
+    r"""Find the genes that respond to the factors of a designed experiment.
 
     For example:
 
         genesieve asca expression.csv design.csv --model "time * group" -o results
-        genesieve asca expression.csv design.csv --model "time * group" --contrasts group=treated,time=24 -o results
-        genesieve asca study.h5ad --model "condition * hours" --subject donor -o results
-        genesieve asca expression.csv design.csv --model "time + time:group" --rule shuffle-genes,box -o results
+        genesieve asca expression.csv design.csv --model "time * group" -o results \
+            --contrasts group=treated,time=24 --reference group=control
+        genesieve asca study.h5ad --model "condition * hours" -o results \
+            --subject donor
+        genesieve asca expression.csv design.csv -o results \
+            --model "time + time:group" --rule shuffle-genes,box --level 0.01,0.03
     """
     flags = vars(options)
     as_given = ("model", "subject", "scale", "intervals", "shuffles", "transform", "layer", "seed", "n_jobs")

@@ -37,7 +37,7 @@ def with_flags(message: str, files: Mapping[str, str]) -> str:
         name, value = found["name"] or found["bare"], found["value"]
         if name is None:
             return found[0]
-        if re.fullmatch(_name) and role != "expression":
+        if re.fullmatch(_READING, name) and role != "expression":
             name = f"{role}_{name}"
         name = "--" + name.replace("_", "-")
         if value in (None, "True"):

@@ -57,13 +57,14 @@ def screen(
     shuffles: Shuffles = None,
     shared: Shared | None = None,
 ) -> None:
-    """Find every gene that is related to the responses, each judged alone.
+    r"""Find every gene that is related to the responses, each judged alone.
 
     For example:
 
         genesieve screen expression.csv drugs.csv -o results
         genesieve screen expression.csv drugs.csv --level 0.01 --xlsx -o results
-        genesieve screen expression.csv drugs.csv --covariates samples.csv --covariates-columns tissue -o results
+        genesieve screen expression.csv drugs.csv -o results \
+            --covariates samples.csv --covariates-columns tissue
     """
     options = {"rule": rule, "level": level, "statistic": statistic, "shuffles": shuffles}
     _run(genesieve.screen, expression, responses, output, shared, **options)
@@ -84,13 +85,14 @@ def pva(
     cv: Annotated[int, analysis("Folds for each response's cross-validated R2, such as 10.")] = 0,
     shared: Shared | None = None,
 ) -> None:
-    """Find a short list of genes, each of which adds to what the others say about the responses.
+    r"""Find a short list of genes, each of which adds to what the others say about the responses.
 
     For example:
 
         genesieve pva expression.csv drugs.csv -o results
-        genesieve pva expression.csv drugs.csv --stability 50 --cv 10 --annotation genes.csv -o results
-        genesieve pva expression.csv panel.csv --responses-long "Cell line,Compound,IC50" -o results
+        genesieve pva expression.csv drugs.csv --stability 50 --cv 10 -o results
+        genesieve pva expression.csv panel.csv -o results \
+            --responses-long "Cell line,Compound,IC50" --annotation genes.csv
     """
     options = {"rule": rule, "level": level, "n_genes": n_genes, "statistic": statistic, "shuffles": shuffles}
     _run(genesieve.pva, expression, responses, output, shared, **options, stability=stability, cv=cv)
@@ -102,21 +104,22 @@ def validate_screen(
     /,
     *,
     output: Output,
-    active: Annotated[str, analysis("How many top genes to plant.")] = "5,15,30",
+    active: Annotated[list[str] | None, analysis("How many top genes to plant; 5,15,30 unless given.")] = None,
     resamples: Annotated[int, analysis("Data sets for each score and number planted.")] = 2000,
     false_genes: Annotated[
         int | None, analysis("Inactive genes in each list; by default as many as were planted.")
     ] = None,
     shared: Shared | None = None,
 ) -> None:
-    """See which screening score suits the data, by planting genes in simulated responses.
+    r"""See which screening score suits the data, by planting genes in simulated responses.
 
     For example:
 
         genesieve validate-screen expression.csv drugs.csv -o results
-        genesieve validate-screen expression.csv drugs.csv --active 5,10 --resamples 200 -o results
+        genesieve validate-screen expression.csv drugs.csv -o results \
+            --active 5,10 --resamples 200
     """
-    options = {"active": numbers(active), "resamples": resamples, "false_genes": false_genes}
+    options = {"resamples": resamples, "false_genes": false_genes} | ({"active": numbers(active)} if active else {})
     _run(genesieve.validate_screen, expression, responses, output, shared, **options)
 
 

@@ -63,12 +63,13 @@ class Multiresponse(Background):
 
 
 def factorial(*, output: Output, options: Factorial | None = None) -> None:
-    """A designed experiment, for asca: expression.csv, design.csv and truth.tsv.
+    r"""A designed experiment, for asca: expression.csv, design.csv and truth.tsv.
 
     For example:
 
         genesieve simulate factorial -o data
-        genesieve simulate factorial --factors time=0h,6h,24h,group=2 --replicates 3 --noise 0.5 -o data
+        genesieve simulate factorial -o data \
+            --factors time=0h,6h,24h group=2 --replicates 3 --noise 0.5
     """
     flags = vars(options or Factorial())
     given = assignments("--factors", flags["factors"] or (), "time=3,group=control,treated")
@@ -77,12 +78,13 @@ def factorial(*, output: Output, options: Factorial | None = None) -> None:
 
 
 def multiresponse(*, output: Output, options: Multiresponse | None = None) -> None:
-    """Responses that depend on a few genes, for screen and pva: expression.csv, responses.csv and truth.tsv.
+    r"""Responses that depend on a few genes, for screen and pva: expression.csv, responses.csv and truth.tsv.
 
     For example:
 
         genesieve simulate multiresponse -o data
-        genesieve simulate multiresponse --background expression.csv --active 5 --responses 100 -o data
+        genesieve simulate multiresponse -o data \
+            --background expression.csv --active 5 --responses 100
     """
     _write(genesieve.simulate.multiresponse, output, vars(options or Multiresponse()))
 

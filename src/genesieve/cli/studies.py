@@ -28,7 +28,7 @@ class Options(SampleMapFile, ResponsesReading, DesignReading, ExpressionReading)
     seed: Seed = 0
     n_jobs: Jobs = -1
     simulator: Annotated[str | None, Parameter(group=_POWER, help="factorial or multiresponse.")] = None
-    sizes: Annotated[str | None, Parameter(group=_POWER, help="Replicates a cell, or samples: 2,3,5.")] = None
+    sizes: Annotated[list[str] | None, Parameter(group=_POWER, help="Replicates a cell, or samples: 2,3,5.")] = None
     level: Annotated[float | None, Parameter(group=_POWER, help="The error rate to hold; 0.05 unless given.")] = None
     expression: Annotated[str | None, Parameter(group=_POWER, help="A pilot's expression file.")] = None
     design: Annotated[str | None, Parameter(group=_POWER, help="The pilot's design file.")] = None
@@ -44,13 +44,14 @@ def study(
     output: Output,
     options: Options | None = None,
 ) -> None:
-    """Compare the methods on simulated data, or plan an experiment's size. The same command resumes a killed study.
+    r"""Compare the methods on simulated data, or plan an experiment's size. The same command resumes a killed study.
 
     For example:
 
         genesieve study asca-1 --quick -o results
         genesieve study screening --grid noise=0.5,1 --repeats 20 -o results
-        genesieve study power --expression pilot.csv --design design.csv --model "time * group" -o results
+        genesieve study power -o results \
+            --expression pilot.csv --design design.csv --model "time * group"
     """
     options = options or Options()
     flags = vars(options)

@@ -63,7 +63,7 @@ def inspect(
     For example:
 
         genesieve inspect expression.csv design.csv
-        genesieve inspect panel.xlsx expression.csv --sheet IC50 --sample-map names.csv
+        genesieve inspect panel.xlsx expression.csv --sheet IC50
     """
     from genesieve.tables import describe
 

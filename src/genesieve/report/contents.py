@@ -17,12 +17,17 @@ _TABLES = {
     "simulate": ("truth", "patterns", "coefficients"),
 }
 _RENAMED = {"table": "genes", "quality": "samples"}
+_MANY_SLOPES = 100_000  # past which all their digits would make a folder too large to send
 _LONGEST_NAME = 60
 
 
 def tables_of(result: Result) -> dict[str, pd.DataFrame]:
     """By the path of each table's file within the folder."""
     found = {_RENAMED.get(name, name): getattr(result, name) for name in _TABLES[result.job]}
+    if result.job in ("screen", "pva"):
+        found["links"] = result.links()  # type: ignore[attr-defined]
+        if found["slopes"].size > _MANY_SLOPES:
+            found["slopes"] = found["slopes"].round(3)
     if result.job == "validate-screen":
         found["sensitivity"] = result.overview()
     if result.job == "asca":

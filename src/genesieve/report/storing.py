@@ -75,6 +75,10 @@ def _encoded(value: Any, arrays: dict[str, NDArray[Any]]) -> Any:
             return node("index", values=_values(value), name=value.name)
         case pd.Series():
             return node("series", values=_values(value), index=value.index, name=value.name)
+        case pd.DataFrame() if value.attrs:
+            bare = value.copy(deep=False)
+            bare.attrs = {}
+            return node("attrs", table=bare, attrs=value.attrs)
         case pd.DataFrame() if set(value.dtypes) == {np.dtype(float)}:
             return node("matrix", values=value.to_numpy(), index=value.index, columns=value.columns)
         case pd.DataFrame():
@@ -116,6 +120,9 @@ def _decoded(tree: Any, arrays: Any, classes: dict[str, type]) -> Any:
             return pd.Index(values, values.dtype, name=name)
         case {"type": "series", "values": values, "index": index, "name": name}:
             return pd.Series(values, index, values.dtype, name)
+        case {"type": "attrs", "table": table, "attrs": attrs}:
+            table.attrs = attrs
+            return table
         case {"type": "matrix", "values": values, "index": index, "columns": columns}:
             return pd.DataFrame(values, index, columns, copy=False)
         case {"type": "frame", "values": values, "index": index, "columns": columns}:

@@ -34,6 +34,8 @@ def instructions(source: Data, **given: Any) -> File:
 
 
 def load_table(source: Data, role: str, n_jobs: int = 1, **given: Any) -> Table:
+    if isinstance(source, Table):
+        return source
     how = instructions(source, **given)
     name, content = _content(source, role, how, n_jobs)
     table = grid_table(content, how) if isinstance(content, Grid) else memory_table(name, content, how)

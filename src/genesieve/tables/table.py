@@ -122,7 +122,11 @@ def orient(table: Table, naming: Naming, role: str, taken: Sequence[str] = ()) -
     rows = np.flatnonzero(is_sample)
     names = without_folders([names[row] for row in rows.tolist()])
 
-    leading = list(takewhile(FACTOR.__contains__, ids[:20].tolist())) if role == "expression" else []
+    leading = (
+        list(takewhile(FACTOR.__contains__, ids[:20].tolist()))
+        if role == "expression" and table.form != "array"
+        else []
+    )
     moved = np.flatnonzero(ids.isin([*leading, *taken])) if taken else np.arange(len(leading))
     if len(moved):
         factors = _with_columns(factors, {ids[column]: _whole_if_possible(values[:, column]) for column in moved})

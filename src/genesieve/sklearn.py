@@ -1,0 +1,125 @@
+"""Screening and PVA as scikit-learn feature selectors."""
+
+from collections.abc import Callable
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from genesieve.arrays import Bools
+from genesieve.multiresponse import pva, screen
+from genesieve.tables.table import Side, Table
+
+try:
+    from sklearn.base import BaseEstimator
+    from sklearn.feature_selection import SelectorMixin
+    from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
+except ImportError as error:
+    raise ImportError("genesieve.sklearn needs scikit-learn 1.6 or later: pip install 'genesieve[sklearn]'.") from error
+
+__all__ = ["PvaSelector", "ScreenSelector"]
+
+_NUMBERS = {"dtype": (np.float64, np.float32), "ensure_all_finite": "allow-nan", "ensure_min_samples": 4}
+
+
+class _Selector(SelectorMixin, BaseEstimator):
+    _job: ClassVar[Callable[..., Any]]
+
+    def fit(self, X: Any, y: Any, covariates: Any = None) -> Self:
+        """Select among the columns of X. Rows are matched by position, as everywhere in scikit-learn.
+
+        `y` holds one or more responses, or class names as text or categories. `covariates` has a row for each sample.
+        """
+        responses = _responses(y)
+        genes, values = validate_data(self, X, responses, validate_separately=(_NUMBERS, _NUMBERS))
+        check_consistent_length(genes, values, covariates)
+        # With the same sample names as in a direct call, the shuffles and so the result are the same too.
+        is_labelled = isinstance(X, pd.DataFrame) and X.index.dtype.kind == "O" and X.index.is_unique
+        samples = pd.Index(X.index if is_labelled else np.arange(len(genes)), name="sample").astype(str)
+        names = pd.Index(getattr(self, "feature_names_in_", [f"x{place}" for place in range(genes.shape[1])]))
+        options = self.get_params()
+        self.result_ = type(self)._job(
+            Table("X", genes, Side(samples), Side(names), "array", "rows"),
+            Table("y", values, Side(samples), Side(responses.columns), "array", "rows"),
+            covariates=None if covariates is None else pd.DataFrame(covariates).set_axis(samples),
+            transform=options.pop("expression_transform"),
+            **options,
+        )
+        return self
+
+    def _get_support_mask(self) -> Bools:
+        check_is_fitted(self)
+        return self.result_.table["selected"].to_numpy(copy=True)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.target_tags.required = tags.target_tags.multi_output = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+
+def _responses(y: Any) -> Any:
+    """A frame with a column for each response, or for each class."""
+    if y is None:
+        return None
+    frame = pd.DataFrame(y if isinstance(y, pd.Series | pd.DataFrame | pd.Categorical) else np.asarray(y))
+    return pd.get_dummies(frame.infer_objects(), dtype=float).rename(columns=str)
+
+
+class ScreenSelector(_Selector):
+    """Keep every gene that is related to the responses.
+
+    The options are those of `genesieve.screen`, with `transform` as `expression_transform`. It sets the scale on
+    which genes are judged; the columns that are passed on keep their values. After `fit`, `result_` holds the
+    `ScreenResult`.
+    """
+
+    _job = screen
+
+    def __init__(
+        self,
+        *,
+        rule: str = "fdr",
+        level: float | None = None,
+        statistic: str | None = None,
+        shuffles: int | None = None,
+        centre: str = "each-response",
+        h: float = 0.0,
+        expression_transform: str = "auto",
+        response_transform: str = "auto",
+        seed: int = 0,
+        n_jobs: int = -1,
+    ) -> None:
+        _keep_options(**locals())
+
+
+class PvaSelector(_Selector):
+    """Keep a short list of genes, each of which adds to what the others say about the responses.
+
+    The options are those of `genesieve.pva`, with `transform` as `expression_transform`. With `n_genes` the list is
+    never empty. After `fit`, `result_` holds the `PvaResult`.
+    """
+
+    _job = pva
+
+    def __init__(
+        self,
+        *,
+        rule: str = "permutation",
+        level: float | None = None,
+        n_genes: int | None = None,
+        statistic: str | None = None,
+        shuffles: int | None = None,
+        centre: str = "each-response",
+        h: float = 0.0,
+        expression_transform: str = "auto",
+        response_transform: str = "auto",
+        seed: int = 0,
+        n_jobs: int = -1,
+    ) -> None:
+        _keep_options(**locals())
+
+
+def _keep_options(self: _Selector, **options: Any) -> None:
+    """scikit-learn reads the options from the signature, and wants each as an attribute, unchanged."""
+    vars(self).update(options)
