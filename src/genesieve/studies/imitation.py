@@ -7,74 +7,110 @@ import numpy as np
 from scipy import special
 
 from genesieve.arrays import Floats, Ints
+from genesieve.factorial.moderation import equivalent_f, fit_prior
 
 _SURE_F = 200.0  # an effect this clear is found at any size, and needs no shrinking
 _F_BINS = 60
 _STRENGTHS = 25
 _EM_STEPS = 1000
+_REWEIGHTINGS = 5
+_BEYOND_CHANCE = 0.99
 
 
 @dataclass(frozen=True)
 class Noise:
-    """Gaussian noise with each variable's own variance, and the factors that the variables clearly share.
+    """Gaussian noise: the factors that the variables clearly share, and a variance of each variable's own.
 
     Resampling the pilot instead would keep its rank, so that a larger experiment would look free of noise.
     """
 
     loadings: Floats  # factors x variables
-    own: Floats  # each variable's deviation apart from the factors
+    # The empirical-Bayes posterior of the own variances. Their plain estimates vary more than the variances do.
+    sums: Floats
+    df: Floats
 
     @classmethod
     def like(cls, residuals: Floats, df: int) -> "Noise":
         """From samples x variables with NaN at gaps, which would have `df` degrees of freedom without gaps."""
-        deviation = np.sqrt(np.nansum(residuals**2, axis=0) / np.maximum(df - np.isnan(residuals).sum(axis=0), 1))
-        standard = np.nan_to_num(residuals)
-        standard /= np.maximum(np.linalg.norm(standard, axis=0), np.finfo(float).tiny)
+        gaps, filled = np.isnan(residuals).sum(axis=0), np.nan_to_num(residuals)
+        standard = filled / np.maximum(np.linalg.norm(filled, axis=0), np.finfo(float).tiny)
         eigenvalues, vectors = np.linalg.eigh(standard @ standard.T)
         shared = eigenvalues > (1 + math.sqrt(standard.shape[1] / df)) ** 2  # the Marchenko-Pastur edge
+        coordinates = vectors[:, shared].T @ filled
+        own, own_df = np.sum((filled - vectors[:, shared] @ coordinates) ** 2, axis=0), df - shared.sum()
+        left = np.maximum(own_df - gaps, 1).astype(float)
+        prior = fit_prior(own, left)
         # Noise alone adds about as much to a shared factor's eigenvalue as the other eigenvalues are on average.
-        by_chance = eigenvalues[~shared].sum() / (df - shared.sum())
-        loadings = np.sqrt(1 - by_chance / eigenvalues[shared])[:, None] * (vectors[:, shared].T @ standard)
-        return cls(loadings * deviation, np.sqrt(1 - np.sum(loadings**2, axis=0)) * deviation)
+        real = 1 - eigenvalues[~shared].sum() / own_df / eigenvalues[shared]
+        return cls(np.sqrt(real[:, None] / np.maximum(df - gaps, 1)) * coordinates, own + prior.sums, left + prior.df)
 
-    def draw(self, rng: np.random.Generator, samples: int) -> Floats:
-        values = rng.standard_normal((samples, len(self.own))) * self.own
+    def deviations(self, rng: np.random.Generator) -> Floats:
+        """Each variable's own, for one experiment."""
+        return np.sqrt(self.sums / rng.chisquare(self.df))
+
+    def draw(self, rng: np.random.Generator, samples: int, deviations: Floats | None = None) -> Floats:
+        own = self.deviations(rng) if deviations is None else deviations
+        values = rng.standard_normal((samples, len(own))) * own
         values += rng.standard_normal((samples, len(self.loadings))) @ self.loadings
         return values
 
 
 @dataclass(frozen=True)
-class Strengths:
-    """How strong each gene's true effect may be, given its F statistic and those of all the other genes.
+class Effects:
+    """What each gene's true effect may be, given its fitted one and those of all the other genes.
 
     The fitted effects would not do: those that stand out in a small pilot owe much of their size to noise, and the
     faint ones that more replicates would find would be missing.
     """
 
+    directions: Floats  # the model's dimensions x genes: effects of noncentrality 1, in a gene's own deviations
     noncentralities: Floats  # a grid that starts at 0
     cumulative: Floats  # bins of F x the grid: the chance of that noncentrality or a smaller one
     bins: Ints  # per gene
-    fitted: Floats  # per gene: the noncentrality that its fitted effect has
 
     @classmethod
-    def like(cls, f: Floats, df: int, df_error: int) -> "Strengths":
-        """Fit the share of the genes at each noncentrality by maximum likelihood."""
-        f = np.clip(f, 1e-6, _SURE_F)
+    def like(cls, coordinates: Floats, tested: Floats, noise: Noise, residual_df: int) -> "Effects":
+        """From the fit's coordinates on an orthonormal basis of the model, and the df of each gene's test."""
+        deviation, df, error_df = np.sqrt(noise.sums / noise.df), len(coordinates), float(noise.df.max())
+        effects, spread = _without_factors(coordinates / deviation, noise.loadings / deviation, residual_df)
+        squares = np.maximum(np.sum(effects * np.linalg.solve(spread, effects), axis=0), 1e-12)
+        f = equivalent_f(squares / df, tested, noise.df, df, error_df)
         # An effect below one deviation of the null's chi-square cannot be told from none.
         grid = np.r_[0, np.geomspace(math.sqrt(2 * df), _SURE_F * df, _STRENGTHS)]
         edges = np.geomspace(0.1, _SURE_F, _F_BINS)[:-1]
-        below = special.ncfdtr(df, df_error, np.maximum(grid, 1e-9), edges[:, None])
+        below = special.ncfdtr(df, error_df, np.maximum(grid, 1e-9), edges[:, None])
         # SciPy gives NaN where the chance underflows.
         chance = np.maximum(np.diff(np.nan_to_num(below), axis=0, prepend=0, append=1), 1e-100)
         bins = np.searchsorted(edges, f)
-        observed = np.bincount(bins, minlength=_F_BINS) / len(f)
-        shares = np.r_[0.5, np.full(_STRENGTHS, 0.5 / _STRENGTHS)]
-        for _ in range(_EM_STEPS):
-            shares *= (observed / (chance @ shares)) @ chance
-        cumulative = np.cumsum(chance * shares, axis=1)
-        return cls(grid, cumulative / cumulative[:, -1:], bins, f * df)
+        cumulative = np.cumsum(chance * _likeliest_shares(chance, bins), axis=1)
+        return cls(effects / np.sqrt(np.minimum(squares, _SURE_F * df)), grid, cumulative / cumulative[:, -1:], bins)
 
     def draw(self, rng: np.random.Generator) -> Floats:
-        """For each gene, a factor on its fitted effect; 0 where it does not respond."""
+        """Coordinates in each gene's own deviations; 0 where it does not respond."""
         drawn = (rng.random((len(self.bins), 1)) > self.cumulative[self.bins]).sum(axis=1)
-        return np.sqrt(self.noncentralities[drawn] / self.fitted)
+        return self.directions * np.sqrt(self.noncentralities[drawn])
+
+
+def _likeliest_shares(chance: Floats, bins: Ints) -> Floats:
+    """The share of the genes at each noncentrality, by the EM algorithm."""
+    observed = np.bincount(bins, minlength=_F_BINS) / len(bins)
+    shares = np.r_[0.5, np.full(_STRENGTHS, 0.5 / _STRENGTHS)]
+    for _ in range(_EM_STEPS):
+        shares *= (observed / (chance @ shares)) @ chance
+    return shares
+
+
+def _without_factors(effects: Floats, loadings: Floats, residual_df: int) -> tuple[Floats, Floats]:
+    """The effects less what the hidden factors lent them by chance, and the covariance of a null gene's.
+
+    One unlucky draw of a strong factor would otherwise make every gene seem to respond.
+    """
+    df, left = len(effects), effects
+    # A factor's scores in the model's space are standard normal. Beyond that, effects really follow its loadings.
+    most = math.sqrt(df * special.fdtri(df, residual_df, _BEYOND_CHANCE))
+    for _ in range(_REWEIGHTINGS):
+        weighted = loadings / np.maximum(np.sum(left**2, axis=0), df)  # so that responding genes count for little
+        scores = np.linalg.lstsq(weighted @ loadings.T, weighted @ effects.T, rcond=None)[0].T
+        scores *= most / np.maximum(np.linalg.norm(scores, axis=0), most)
+        left = effects - scores @ loadings
+    return left, np.eye(df) + scores @ scores.T / residual_df

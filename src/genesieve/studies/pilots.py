@@ -9,18 +9,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from genesieve.arrays import Floats, Ints
 from genesieve.errors import InputError, check_count, counted
-from genesieve.factorial.design import Stratum, build_design
-from genesieve.factorial.fit import StratumFit, fit_genes
+from genesieve.factorial.design import build_design
+from genesieve.factorial.fit import fit_genes
+from genesieve.factorial.patterns import directions
 from genesieve.multiresponse import pva
 from genesieve.prepare import prepare_expression, prepare_responses
 from genesieve.resampling import one_blas_thread, stream
 from genesieve.simulate import factorial, multiresponse
 from genesieve.simulate.base import check_size
-from genesieve.studies.imitation import Noise, Strengths
+from genesieve.studies.imitation import Effects, Noise
 from genesieve.tables import Data, SampleMap, join
 
 _NOISE_ALONE = "To plant a simulator's signal in noise like the pilot's, give its expression alone."
@@ -44,8 +44,8 @@ def _centred(values: Floats) -> Floats:
 
 
 def _noise_note(noise: Noise) -> str:
-    shared = counted(len(noise.loadings), "hidden factor")
-    return f"Simulated genes are Gaussian and have no gaps. They keep the pilot's variances and its {shared}."
+    shared = f" and its {counted(len(noise.loadings), 'hidden factor')}" if len(noise.loadings) else ""
+    return f"Simulated genes are Gaussian and have no gaps. They keep the pilot's variances{shared}."
 
 
 @one_blas_thread()
@@ -60,12 +60,12 @@ def noise_pilot(expression: Data, transform: str, kind: str) -> Pilot:
     return Pilot(update_wrapper(partial(_planted, noise, generator), generator), _digest(values), joined.inputs, notes)
 
 
-def _planted(noise: Noise, generator: Callable[..., Any], *, seed: int, **options: Any) -> Any:
+def _planted(noise: Noise, generator: Callable[..., Any], /, *, seed: int, **options: Any) -> Any:
     # A simulation of one gene checks the options and counts the samples.
     samples = len(
         generator(**{**options, "genes": 1, **({"active": 0} if generator is multiresponse else {})}).expression
     )
-    check_size(samples, len(noise.own))
+    check_size(samples, len(noise.df))
     return generator(background=noise.draw(stream(seed, "pilot"), samples), transform="none", seed=seed, **options)
 
 
@@ -83,37 +83,29 @@ def factorial_pilot(
     fit, stratum = fit_genes(layout, genes, "none", n_jobs), layout.strata[0]
     fitted, values = fit.strata[0], fit.observed(slice(None))
     noise = Noise.like(values - stratum.basis @ fitted.coordinates, stratum.residual_df)
-    strengths = Strengths.like(_f_statistics(fitted, stratum), stratum.model.shape[1], stratum.residual_df)
-    effects = stratum.model[first] @ fitted.coordinates[1:]
+    # Gaps make the coordinates noisier, which the sums of squares allow for.
+    coordinates = directions(fitted.coordinates[1:]) * np.sqrt(fitted.sums[0])
+    effects = Effects.like(coordinates, np.maximum(fitted.df[0], 1), noise, stratum.residual_df)
     cells = pd.DataFrame({name: factor.codes[first] for name, factor in layout.variables.factors.items()})
     truth = (
         f"The {counted(len(cells), 'cell')} of the pilot get equal numbers of independent replicates. Effects have the "
         "directions that were fitted, and sizes that allow for the noise in the fit."
     )
-    simulator = partial(_replicated, noise, strengths, effects, cells, model)
+    simulator = partial(_replicated, noise, effects, stratum.model[first], cells, model)
     notes = [*joined.notes, *genes.notes, *layout.notes, _noise_note(noise), truth]
     return Pilot(simulator, _digest(values, cells.to_numpy()[cell]), joined.inputs, notes)
 
 
-def _f_statistics(fit: StratumFit, stratum: Stratum) -> Floats:
-    """The whole model's. A gene with gaps gets the F that has the same p-value without them."""
-    df, df_error, gaps = np.maximum(fit.df[0], 1), np.maximum(fit.residual_df, 1), fit.incomplete
-    f = np.where(fit.residual_df > 0, fit.sums[0] / df / (fit.residual / df_error), 0)
-    below = np.minimum(special.fdtr(df[gaps], df_error[gaps], f[gaps]), 1 - 1e-15)
-    f[gaps] = special.fdtri(stratum.model.shape[1], stratum.residual_df, below)
-    return f
-
-
 def _replicated(
-    noise: Noise, strengths: Strengths, effects: Floats, cells: pd.DataFrame, model: str, *, replicates: int, seed: int
+    noise: Noise, effects: Effects, basis: Floats, cells: pd.DataFrame, model: str, *, replicates: int, seed: int
 ) -> Any:
     rows = np.repeat(np.arange(len(cells)), check_count("A size", replicates, most=10**6))
-    check_size(len(rows), len(noise.own))
+    check_size(len(rows), len(noise.df))
     rng = stream(seed, "pilot")
-    factors = strengths.draw(rng)
-    values = noise.draw(rng, len(rows)) + (effects * factors)[rows]
+    coordinates, deviations = effects.draw(rng), noise.deviations(rng)
+    values = noise.draw(rng, len(rows), deviations) + (basis @ coordinates * deviations)[rows]
     design = cells.iloc[rows].reset_index(drop=True)
-    return SimpleNamespace(expression=values, design=design, model=model, truth=factors > 0)
+    return SimpleNamespace(expression=values, design=design, model=model, truth=coordinates.any(axis=0))
 
 
 @one_blas_thread()
@@ -148,7 +140,7 @@ def multiresponse_pilot(
 
 
 def _sampled(noise: Noise, errors: Noise, active: Ints, slopes: Floats, *, samples: int, seed: int) -> Any:
-    check_size(check_count("A size", samples), len(noise.own) + len(errors.own))
+    check_size(check_count("A size", samples), len(noise.df) + len(errors.df))
     rng = stream(seed, "pilot")
     x = noise.draw(rng, samples)
     y = x[:, active] @ slopes + errors.draw(rng, samples)
