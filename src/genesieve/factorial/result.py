@@ -18,6 +18,7 @@ from genesieve.factorial.patterns import directions
 from genesieve.factorial.rules import NO_CONTROL, Choice, Level, Rule, choose
 from genesieve.factorial.selection import find_limits, select_genes
 from genesieve.factorial.wording import summarise
+from genesieve.plotting import AscaPlots
 from genesieve.prepare import widen
 from genesieve.results import GeneResult
 
@@ -25,7 +26,7 @@ PER_TERM = ("leverage", "spe", "p", "q", "selected", "pattern")
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class AscaResult(GeneResult):
+class AscaResult(AscaPlots, GeneResult):
     """The genes that respond to a design, and each term's patterns."""
 
     job: ClassVar[str] = "asca"

@@ -8,11 +8,12 @@ import pandas as pd
 from genesieve.errors import counted
 from genesieve.multiresponse.linear_model import LinearModel
 from genesieve.multiresponse.linked import LinkedResult
+from genesieve.plotting import PvaPlots
 from genesieve.tables import Data
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class PvaResult(LinkedResult):
+class PvaResult(PvaPlots, LinkedResult):
     """A short list of genes, each of which adds to what the others say about the responses."""
 
     job: ClassVar[str] = "pva"

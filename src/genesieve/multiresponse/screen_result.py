@@ -12,13 +12,14 @@ from genesieve.errors import InputError, counted
 from genesieve.multiresponse.linked import LinkedResult, top_columns
 from genesieve.multiresponse.rules import SCREEN_RULES, no_control_note, rule_level
 from genesieve.multiresponse.scores import STATISTICS
+from genesieve.plotting import ScreenPlots
 
 ELBOW_NOTE = no_control_note("elbow", "fdr")
 _SLOPES_NOTE = "Slopes were kept for the first selection only. For those of the added genes, run screen with this rule."
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class ScreenResult(LinkedResult):
+class ScreenResult(ScreenPlots, LinkedResult):
     """Every gene that is related to the responses, each judged alone."""
 
     job: ClassVar[str] = "screen"

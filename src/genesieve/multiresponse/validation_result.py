@@ -7,11 +7,12 @@ import pandas as pd
 
 from genesieve.errors import counted
 from genesieve.multiresponse.scores import STATISTICS
+from genesieve.plotting import ValidationPlots
 from genesieve.results import Result
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class ValidationResult(Result):
+class ValidationResult(ValidationPlots, Result):
     """How well each score finds genes that were planted in the user's own data."""
 
     job: ClassVar[str] = "validate-screen"

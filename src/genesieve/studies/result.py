@@ -5,11 +5,12 @@ from typing import ClassVar
 
 import pandas as pd
 
+from genesieve.plotting import StudyPlots
 from genesieve.results import Result
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class StudyResult(Result):
+class StudyResult(StudyPlots, Result):
     """How well each method did on data sets whose truth is known."""
 
     job: ClassVar[str] = "study"

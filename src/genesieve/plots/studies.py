@@ -1,0 +1,154 @@
+"""Figures of the simulation studies. A user's grid may fix or add any scenario column, so none is taken for granted."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from genesieve.errors import InputError, check_choice
+from genesieve.plots.marks import BOX_QUANTILES, LIMIT, boxes
+from genesieve.plots.sheet import Sheet
+from genesieve.plots.style import BLUE, ORANGE, percent, plain, series_styles
+
+if TYPE_CHECKING:
+    from genesieve.studies import StudyResult
+
+_NAMES = {
+    "mcc": "MCC",
+    "f1": "F1",
+    "fpr": "False-positive rate",
+    "fdp": "False share of the list",
+    "tp": "True genes found",
+    "fp": "False genes selected",
+    "fn": "True genes missed",
+    "tn": "Other genes left out",
+    "selected": "Genes selected",
+    "responding": "Responding share",
+}
+_SHARES = ("fpr", "fdp", "sensitivity", "specificity", "responding")
+_DEFAULTS = ("fdr", "pva-permutation", "screen-fdr")
+_BY_FACTOR = {"shuffles": "Shuffling strategy", "spe": "SPE rule", "minas": "minAS density"}
+
+
+def methods(sheet: Sheet, result: "StudyResult", measures: Sequence[str] | None = None) -> None:
+    runs = result.runs
+    if "family" in runs:  # only the rules that use leverage too, and the shuffles at their published level
+        runs = runs[runs["family"].isin(["minas", "other"]) | (runs["family"].eq("shuffles") & runs["level"].eq(0.01))]
+    if "tp" in runs and (runs["tp"] + runs["fn"]).any():
+        runs = runs[runs["tp"] + runs["fn"] > 0]
+    usual = ["f1" if result.name == "pva" else "mcc", "sensitivity", "fdp"] if "tp" in runs else result.measures
+    _method_boxes(sheet, runs, _checked(result, measures or usual))
+
+
+def without_effects(sheet: Sheet, result: "StudyResult") -> None:
+    _method_boxes(sheet, result.runs.query("tp + fn == 0"), ["selected"])
+
+
+def factors(sheet: Sheet, result: "StudyResult", family: str = "shuffles", measure: str = "mcc") -> None:
+    _require_families(result)
+    check_choice("family", family, _BY_FACTOR)
+    _checked(result, [measure])
+    runs = result.runs[result.runs["family"] == family]
+    columns = [name for name in ("method", "level", *result.scenario_columns) if runs[name].nunique() > 1]
+    for at, (ax, column) in enumerate(zip(sheet.panels(len(columns), height=1.9), columns, strict=True)):
+        groups = runs.groupby(column, sort=column != "method")[measure]
+        boxes(ax, [values.quantile(BOX_QUANTILES) for _, values in groups], [BLUE] * groups.ngroups)
+        levels = [_level(column, level).removeprefix("shuffle-").removeprefix("minas-") for level, _ in groups]
+        sheet.name_columns(ax, levels)
+        ax.set_title(_BY_FACTOR[family] if column == "method" else _name(column))
+        if not at % sheet.columns:
+            ax.set_ylabel(_name(measure))
+    lows, highs = zip(*(ax.get_ylim() for ax in sheet.axes), strict=True)
+    for ax in sheet.axes:
+        ax.set_ylim(min(lows), max(highs))
+
+
+def levels(sheet: Sheet, result: "StudyResult") -> None:
+    _require_families(result)
+    runs = result.runs[result.runs["family"] == "spe"]
+    for ax, measure in zip(sheet.panels(2, height=2.6), ("mcc", "fpr"), strict=True):
+        _mean_lines(sheet, ax, runs, "level", measure)
+    span = runs["level"].agg(["min", "max"]).to_numpy()
+    sheet.axes[1].plot(span, span, **LIMIT)
+
+
+def curves(sheet: Sheet, result: "StudyResult", against: str | None = None, measure: str | None = None) -> None:
+    """A panel for each value of `settings` and `structure`, or else for each of the study's main measures."""
+    runs, axes = result.runs, [*result.scenario_columns, *result.method_columns]
+    usual_axis, *usual_measures = {
+        "screening": ("sensitivity", "specificity"),
+        "pva": ("gene_correlation", "f1"),
+        "power": ("samples" if "samples" in runs else "replicates", "tp", "sensitivity", "fdp"),
+    }.get(result.name, ("noise", "mcc", "fdp"))
+    choices = [name for name in axes if pd.api.types.is_numeric_dtype(runs[name])]
+    if against is None and usual_axis not in choices:
+        return sheet.message(f"This run did not vary {usual_axis}.")
+    against = against or usual_axis
+    check_choice("axis", against, choices)
+    measures = _checked(result, [measure] if measure else usual_measures)
+    if against != "responding" and "tp" in runs and (runs["tp"] + runs["fn"]).any():
+        runs = runs[runs["tp"] + runs["fn"] > 0]
+    facets = [name for name in ("settings", "structure") if name in axes]
+    parts = list(runs.groupby(facets, sort=False)) if facets else [((), runs)]
+    panels = [(key, part, name) for key, part in parts for name in measures]
+    for ax, (key, part, name) in zip(sheet.panels(len(panels)), panels, strict=True):
+        _mean_lines(sheet, ax, part, against, name)
+        ax.set_title(", ".join(map(plain, key)))
+        if name == "fdp" and "level" in result.options:
+            ax.axhline(result.options["level"], **LIMIT)
+    return None
+
+
+def _method_boxes(sheet: Sheet, runs: pd.DataFrame, measures: Sequence[str]) -> None:
+    groups = list(runs.groupby("method", sort=False))
+    names = [name for name, _ in groups]
+    axes = sheet.panels(len(measures), height=0.3 * max(len(groups), 3), shared_rows=True)
+    for ax, measure in zip(axes, measures, strict=True):
+        colours = [ORANGE if name in _DEFAULTS else BLUE for name in names]
+        boxes(ax, [part[measure].quantile(BOX_QUANTILES) for _, part in groups], colours, lying=True)
+        ax.set(xlabel=_name(measure), yticks=[], ylim=(len(names) - 0.5, -0.5))
+        if measure in _SHARES:
+            ax.xaxis.set_major_formatter(percent)
+    for ax in axes[:: sheet.columns]:
+        sheet.name_rows(ax, [f"{name} (default)" if name in _DEFAULTS else name for name in names])
+    sheet.top = 0.12
+
+
+def _mean_lines(sheet: Sheet, ax: Axes, runs: pd.DataFrame, against: str, measure: str) -> None:
+    """Each method's mean, in a band of two standard errors."""
+    groups = runs.groupby("method", sort=False)
+    key = []
+    for (method, part), style in zip(groups, series_styles(groups.ngroups), strict=True):
+        found = part.groupby(against)[measure].agg(["mean", "sem"])
+        x, (mean, error) = found.index.to_numpy(float), found.fillna({"sem": 0}).to_numpy(float).T
+        ax.fill_between(x, mean - 2 * error, mean + 2 * error, color=style["color"], alpha=0.15, linewidth=0)
+        key.append((ax.plot(x, mean, **style)[0], method))
+    ax.set(xlabel=_name(against), ylabel=_name(measure))
+    for axis, name in ((ax.xaxis, against), (ax.yaxis, measure)):
+        if name in _SHARES:
+            axis.set_major_formatter(percent)
+    if pd.api.types.is_integer_dtype(runs[against]):
+        ax.locator_params(axis="x", integer=True)
+    if ax is sheet.axes[sheet.columns - 1]:
+        sheet.legend(key)
+
+
+def _checked(result: "StudyResult", measures: Sequence[str]) -> Sequence[str]:
+    measures = [measures] if isinstance(measures, str) else measures
+    for measure in measures:
+        check_choice("measure", measure, result.measures)
+    return measures
+
+
+def _require_families(result: "StudyResult") -> None:
+    if "family" not in result.runs:
+        raise InputError(f"This figure belongs to the study 'asca-1', not {result.name!r}. Try plot_curves().")
+
+
+def _name(column: str) -> str:
+    return _NAMES.get(column, column.replace("_", " ").capitalize())
+
+
+def _level(column: str, level: float | str) -> str:
+    return percent(level) if column in _SHARES and not isinstance(level, str) else plain(level)

@@ -1,0 +1,86 @@
+"""The methods of ASCA, sentence by sentence."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from genesieve.errors import counted
+
+if TYPE_CHECKING:
+    from genesieve.factorial import AscaResult
+
+_SCALES = {
+    "none": "centred",
+    "unit": "centred and scaled to unit variance",
+    "pareto": "centred and Pareto-scaled",
+    "residual": "centred and scaled by their residual standard deviation",
+}
+_LIMITS = {
+    "shuffle-per-gene": "permutations of the samples, taken gene by gene",
+    "shuffle-samples": "permutations of the samples, pooled over genes",
+    "shuffle-genes": "permutations of the genes within each sample",
+    "box": "Box's approximation",
+    "jackson-mudholkar": "the Jackson-Mudholkar approximation",
+    "gamma": "a fitted gamma distribution",
+    "minas": "the first minimum of the kernel density after its peak (minAS)",
+}
+
+
+def asca_sentences(result: "AscaResult") -> Iterator[str]:
+    options = result.options
+    yield (
+        f"We analysed {counted(len(result.estimates.kept), 'gene')} in {len(result.design):,} samples by "
+        f"ANOVA-simultaneous component analysis (ASCA; Smilde et al., 2005) under the model {options['model']}, fitted "
+        f"by least squares with sum coding. Genes were {_SCALES[options['scale']]}."
+    )
+    if options["numeric"]:
+        yield f"The model took {_joined(options['numeric'])} as numeric."
+    if options["blocks"]:
+        yield f"Effects of {_joined(options['blocks'])} were removed as blocks."
+    if options["subject"]:
+        yield (
+            f"Measurements were repeated within {options['subject']}: terms constant within subjects were tested on one "
+            "summary per subject, and the others with subjects as blocks."
+        )
+    kept = _joined([f"{count} for {term}" for term, count in result.terms["components"].items()])
+    yield (
+        "Each term was tested as a whole by a rotation test, and its share of the variance is its type III sum of "
+        f"squares. The components kept were {kept}."
+    )
+    if options["intervals"] != "none":
+        yield "Their 95% intervals come from a wild bootstrap."
+    yield from (_tests if options["rule"] == "fdr" else _limits)(result)
+    if result.contrasts:
+        yield (
+            "Contrasts were tested by moderated t statistics (Smyth, 2004), with the false-discovery rate controlled "
+            "within each (Benjamini and Hochberg, 1995)."
+        )
+
+
+def _tests(result: "AscaResult") -> Iterator[str]:
+    yield (
+        "Each gene was tested by F statistics with empirical-Bayes variances (Smyth, 2004), allowing for hidden "
+        "structure in the residuals and for patterns shared among genes, and calibrated against permuted data. "
+        f"A false-discovery rate of {100 * result.options['level']:g}% (Benjamini and Hochberg, 1995) selected "
+        f"{counted(len(result.selected), 'gene')}. Leverage and squared prediction error (Tarazona et al., 2012) "
+        "describe whether a gene follows a term's main patterns."
+    )
+
+
+def _limits(result: "AscaResult") -> Iterator[str]:
+    scores = zip(("leverage", "squared prediction error"), result.options["rule"], result.options["level"], strict=True)
+    cuts = [f"its {score} exceeded a limit from {_limit(rule, level)}" for score, rule, level in scores if rule]
+    yield (
+        f"A gene was selected if, in any term, {' or '.join(cuts)} (Tarazona et al., 2012; as reconstructed in genesieve). "
+        f"This rule controls no error rate, and selected {counted(len(result.selected), 'gene')}."
+    )
+
+
+def _limit(rule: str | dict[str, Any], level: float | None) -> str:
+    if isinstance(rule, str):
+        return _LIMITS[rule] + (f" at level {level:g}" if level else "")
+    unused = ("kernel", "bandwidth") if rule["fit"] else ("fit",)
+    return f"{_LIMITS['minas']}, with " + _joined([f"{name} {v}" for name, v in rule.items() if name not in unused])
+
+
+def _joined(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

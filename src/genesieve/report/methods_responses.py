@@ -1,0 +1,94 @@
+"""The methods of screening, PVA and the bootstrap validation, sentence by sentence."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from genesieve.errors import counted
+
+if TYPE_CHECKING:
+    from genesieve.multiresponse import PvaResult, ScreenResult, ValidationResult
+    from genesieve.multiresponse.linked import LinkedResult
+
+_SCORES = {
+    "pii": "predictive information index (PII)",
+    "snr": "signal-to-noise ratio (SNR)",
+    "lms": "likelihood-based marginal screening score (LMS)",
+}
+_RECONSTRUCTED = "The formulas of the covariance, PII and SNR are genesieve's reconstruction of the published ones."
+
+
+def screen_sentences(result: "ScreenResult") -> Iterator[str]:
+    options = result.options
+    yield f"{_sizes(result)} one at a time, by the {_SCORES[options['statistic']]} (Oftadeh, thesis)."
+    yield from _standardising(result, covariance=options["statistic"] != "lms")
+    found = counted(len(result.selected), "gene")
+    if options["level"] is None:
+        yield f"The elbow of the sorted scores, a rule that controls no error rate, selected {found}."
+    else:
+        yield (
+            f"The false-discovery rate was estimated from the scores of all genes, pooled over {options['shuffles']:,} "
+            "permutations of the samples, and no q-value was allowed below the permutation p-value of the best gene. "
+            f"The threshold q \u2264 {options['level']:g} selected {found}."
+        )
+
+
+def pva_sentences(result: "PvaResult") -> Iterator[str]:
+    options = result.options
+    yield (
+        f"{_sizes(result)} by principal variable analysis (Zhang and Oftadeh), which adds at each step the gene with "
+        f"the largest {_SCORES[options['statistic']]} once the genes already chosen are nulled."
+    )
+    yield from _standardising(result)
+    if options["n_genes"] is not None:
+        yield f"The number of genes was fixed at {options['n_genes']:,}, so no error rate was controlled."
+    elif options["level"] is None:
+        yield (
+            "Selection stopped when the largest score lay within five standard deviations of the mean of the scores "
+            "below their elbow, a rule that controls no error rate."
+        )
+    else:
+        yield (
+            "Chosen genes were swapped for better ones given the others, and selection stopped when the best remaining "
+            f"gene was not significant at {options['level']:g} against the best gene in each of "
+            f"{options['shuffles']:,} permutations of the samples."
+        )
+    yield f"This selected {counted(len(result.selected), 'gene')}."
+    if options["stability"]:
+        yield f"Selection frequencies come from repeating the whole selection on {options['stability']:,} subsamples."
+    if options["cv"]:
+        yield f"R\u00b2 was estimated by {options['cv']}-fold cross-validation, with the selection repeated in each fold."
+
+
+def validation_sentences(result: "ValidationResult") -> Iterator[str]:
+    options = result.options
+    false_genes = "m" if options["false_genes"] is None else f"{options['false_genes']:,}"
+    yield (
+        f"PII, SNR and LMS were compared by a parametric bootstrap (Oftadeh, thesis) on {len(result.quality):,} "
+        f"samples. For each score and m = {', '.join(map(str, options['active']))}, the responses were regressed on "
+        f"its top m genes, and {counted(options['resamples'], 'data set')} generated from the fit with Gaussian noise "
+        "of the pooled residual variance. Each was screened by all three scores, and sensitivity was taken where a "
+        f"list first held {false_genes} inactive genes."
+    )
+    yield from _standardising(result)
+
+
+def _sizes(result: "LinkedResult") -> str:
+    genes = counted(int((result.table["status"] == "analysed").sum()), "gene")
+    return (
+        f"In {len(result.quality):,} samples, we tested {genes} against {counted(result.slopes.shape[1], 'response')}"
+    )
+
+
+def _standardising(result: Any, covariance: bool = True) -> Iterator[str]:
+    options = result.options
+    adjusted = " after adjustment for the covariates" if "covariates" in result.inputs else ""
+    if options["centre"] == "each-sample":
+        yield f"Genes were standardised{adjusted}; responses were centred within each sample and scaled to unit variance."
+    else:
+        yield f"Genes and responses were standardised{adjusted}."
+    if covariance:
+        thresholded = f"thresholded at h = {options['h']:g} and " if options["h"] else ""
+        yield (
+            f"The samples' covariance over the responses was {thresholded}shrunk towards a multiple of the identity "
+            f"(Ledoit and Wolf, 2004). {_RECONSTRUCTED}"
+        )
