@@ -97,4 +97,6 @@ class GeneResult(Result):
             raise InputError(f"The AnnData's .var already has {listing(taken)}. Give a prefix, or overwrite=True.")
         for name, column in columns.items():
             matched = column.reindex(ids, fill_value=False) if column.dtype == bool else column.reindex(ids)
-            adata.var[name] = (matched.astype("category") if matched.dtype.kind == "O" else matched).array
+            if matched.dtype.kind == "O":
+                matched = matched.astype(pd.CategoricalDtype(pd.Index(matched.dropna().unique(), object)))
+            adata.var[name] = matched.array

@@ -31,7 +31,8 @@ class _Selector(SelectorMixin, BaseEstimator):
         `y` holds one or more responses, or class names as text or categories. `covariates` has a row for each sample.
         """
         responses = _responses(y)
-        genes, values = validate_data(self, X, responses, validate_separately=(_NUMBERS, _NUMBERS))
+        checks = (_NUMBERS | {"ensure_min_features": 2}, _NUMBERS)
+        genes, values = validate_data(self, X, responses, validate_separately=checks)
         check_consistent_length(genes, values, covariates)
         # With the same sample names as in a direct call, the shuffles and so the result are the same too.
         is_labelled = isinstance(X, pd.DataFrame) and X.index.dtype.kind == "O" and X.index.is_unique

@@ -11,6 +11,7 @@ from genesieve.cli import values
 from genesieve.cli.files import DesignReading, ExpressionReading, ResponsesReading, SampleMapFile, file, file_or_columns
 from genesieve.cli.flags import ANALYSIS, Jobs, Seed, Transform
 from genesieve.cli.running import Output, run
+from genesieve.errors import InputError
 
 _POWER = Group("The study power", sort_key=2.5)
 
@@ -56,6 +57,8 @@ def study(
     options = options or Options()
     flags = vars(options)
     checkpoint = Path(options.checkpoint or f"{output.folder.resolve()}.checkpoint.jsonl")
+    if checkpoint.resolve().is_relative_to(output.folder.resolve()):
+        raise InputError("The output folder appears only at the end. Name a --checkpoint outside it.")
     as_given = ("quick", "repeats", "scheduler", "seed", "n_jobs", "simulator", "level", "model", "transform")
     try:
         run(

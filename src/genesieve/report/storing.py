@@ -9,6 +9,7 @@ from typing import Any, get_args, get_type_hints
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pandas.api.extensions import ExtensionArray
 
 _TREE = "tree"
 _TEXT = pd.Series([""]).dtype  # object under pandas 2, str under pandas 3
@@ -65,8 +66,10 @@ def _encoded(value: Any, arrays: dict[str, NDArray[Any]]) -> Any:
             return node("objects", shape=list(value.shape)) | {"items": value.ravel().tolist()}
         case pd.Categorical():
             return node("categorical", codes=value.codes, categories=value.categories, ordered=value.ordered)
-        case pd.api.extensions.ExtensionArray():
+        case ExtensionArray() if isinstance(value.dtype, pd.StringDtype) or value.dtype.kind in "iufbM":
             return node("extension", dtype=str(value.dtype), values=value.to_numpy(object))
+        case ExtensionArray():  # such as intervals in an annotation, which come back as text
+            return _encoded(value.to_numpy(object), arrays)
         case pd.RangeIndex():
             return node("range", bounds=[value.start, value.stop, value.step], name=value.name)
         case pd.MultiIndex():
