@@ -8,7 +8,7 @@ import pandas as pd
 
 from genesieve.arrays import Ints
 from genesieve.errors import InputError, counted, listing
-from genesieve.tables.matching import best_namings, near_matches, pair_names, plain_names
+from genesieve.tables.matching import Match, best_matches, near_matches, pair_names, plain_names
 from genesieve.tables.names import natural_key
 from genesieve.tables.reading import refuse_repeated_samples
 from genesieve.tables.sheets import Sheet
@@ -30,15 +30,20 @@ class Member:
 
 def choose_namings(table: Table, others: Mapping[str, Table | Sheet], renames: Mapping[str, str]) -> dict[str, Naming]:
     """Where each table's sample names are, by role. The first labelled table is the one that the others must match."""
+    if not others:
+        return {"expression": table.naming_alone()}
     tables: dict[str, Table | Sheet] = {"expression": table, **others}
     namings = {role: _likely(found, role) for role, found in tables.items()}
     labelled = [role for role, found in tables.items() if not found.bare or namings[role].named]
     is_settled = False
     for role in labelled[1:]:
         lead = tables[labelled[0]]
-        best = best_namings([namings[labelled[0]]] if is_settled else lead.namings(), tables[role].namings(), renames)
-        if best is not None:
-            namings[labelled[0]], namings[role] = best
+        ours = [namings[labelled[0]]] if is_settled else lead.namings(labelled[0])
+        matches = best_matches(ours, tables[role].namings(role), renames)
+        if len(matches) > 1:
+            raise _two_ways(lead, tables[role], matches)
+        if matches:
+            namings[labelled[0]], namings[role], _ = matches[0]
             is_settled = True
         elif not tables[role].bare:
             raise _nothing_shared(lead, namings[labelled[0]], tables[role], namings[role])
@@ -57,13 +62,25 @@ def _likely(table: Table | Sheet, role: str) -> Naming:
     return table.likely_naming() if isinstance(table, Sheet) else table.naming(table.likely_axis(role))
 
 
+def _two_ways(table: Table | Sheet, other: Table | Sheet, matches: list[Match]) -> InputError:
+    first, second = (f"{_place(match.ours)} of the first with {_place(match.theirs)}" for match in matches[:2])
+    return InputError(
+        f"{table.name} and {_inside(other)} have numbers for sample names, which can be paired in two ways: {first}, "
+        f"or {second}. Head the column of sample names 'sample', or a column of gene ids 'gene'."
+    )
+
+
+def _place(naming: Naming) -> str:
+    return f"column {naming.column!r}" if naming.column else f"the {naming.axis.removesuffix('s')} names"
+
+
 def _nothing_shared(table: Table | Sheet, naming: Naming, other: Table | Sheet, other_naming: Naming) -> InputError:
-    for unnamed, found in ((table, naming), (other, other_naming)):
+    for unnamed, found in ((other, other_naming), (table, naming)):
         if not found.named:
             return InputError(
                 f"{unnamed.name} has only row numbers ({len(found.names):,} rows), and no column with the sample names "
                 f"of {_inside(other if unnamed is table else table)}. Labelled tables are joined by name, never by "
-                "position: put the names in its first column or its index, or pass plain arrays."
+                "position: put the names in a first column, or an index, called 'sample', or pass plain arrays."
             )
     ours, theirs = plain_names(naming), plain_names(other_naming)
     advice = near_matches(ours, theirs) or " Name the samples alike, or pair their names with sample_map."
@@ -76,6 +93,12 @@ def _nothing_shared(table: Table | Sheet, naming: Naming, other: Table | Sheet, 
 def _inside(table: Table | Sheet) -> str:
     """A table's name in the middle of a sentence."""
     return table.name.replace("The ", "the ", 1) if table.name.endswith(" table") else table.name
+
+
+def known_samples(namings: Mapping[str, Naming]) -> set[str]:
+    """The names in the tables other than the expression table, whatever their case."""
+    others = (naming for role, naming in namings.items() if role != "expression")
+    return {name.casefold() for naming in others if naming.axis == "rows" for name in plain_names(naming)}
 
 
 def align(members: Mapping[str, Member], renames: Mapping[str, str]) -> tuple[pd.Index, dict[str, Ints], list[str]]:
@@ -121,7 +144,10 @@ def _matching_notes(lead: Member, member: Member, pairs: Mapping[int, int], rena
     changed = [(lead.names[i], member.names[j]) for i, j in sorted(pairs.items()) if lead.names[i] != member.names[j]]
     mapped = [(ours, theirs) for ours, theirs in changed if ours in renames or theirs in renames]
     respelled = [(ours, theirs) for ours, theirs in changed if ours not in renames and theirs not in renames]
-    for found, how in ((mapped, "through sample_map"), (respelled, "despite case, punctuation or an X prefix")):
+    for found, how in (
+        (mapped, "through sample_map"),
+        (respelled, "despite case, punctuation, leading zeros or an X prefix"),
+    ):
         if found:
             ours, theirs = min(found)
             count = counted(len(found), "sample name")
@@ -131,6 +157,11 @@ def _matching_notes(lead: Member, member: Member, pairs: Mapping[int, int], rena
     taken = set(pairs.values())
     only_ours = sorted((name for i, name in enumerate(lead.names) if i not in pairs), key=natural_key)
     only_theirs = sorted((name for j, name in enumerate(member.names) if j not in taken), key=natural_key)
+    if member.naming.column in only_ours:
+        raise InputError(
+            f"{member.table.name} seems to have no header: its first row is the sample {member.naming.column!r}. "
+            "Add a row of column names above it."
+        )
     for names, owner, other in ((only_ours, lead, member), (only_theirs, member, lead)):
         if names:
             notes.append(

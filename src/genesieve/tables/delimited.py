@@ -13,7 +13,7 @@ from pyarrow import csv as arrow_csv
 
 from genesieve.arrays import Ints
 from genesieve.errors import InputError, counted
-from genesieve.tables.grid import Grid, text_grid
+from genesieve.tables.grid import REMARK, Grid, text_grid
 from genesieve.tables.heading import HEAD_ROWS, Heading, find_heading
 from genesieve.tables.limits import MOST_COLUMNS, check_cells
 from genesieve.tables.opening import reporting_damage
@@ -21,7 +21,7 @@ from genesieve.tables.opening import reporting_damage
 _DELIMITERS = "\t;,|"  # of two that fit equally, the first wins: commas may be decimal marks
 _REMARKS = re.compile(rb'(?:(?:"?(?:!|##|# )[^\n]*|[ \t]*)\n)*')
 _QUOTED = re.compile(r'"[^"]*"')
-_HEAD_BYTES = 1 << 15
+_HEAD_BYTES = 1 << 13
 
 
 def delimited_grid(name: str, data: bytes, n_jobs: int = 1) -> Grid:
@@ -94,17 +94,18 @@ def _body(name: str, data: bytes, start: int, line: int, delimiter: str, width: 
     """The columns below the header, and the line of each row."""
     if start >= len(data):
         return [pa.array([], pa.string())] * width, np.arange(0)
-    odd: dict[int, str] = {}
+    odd: list[int] = []
+    mended: dict[int, list[str]] = {}
     refusals: list[InputError] = []
 
     def on_odd_row(row: arrow_csv.InvalidRow) -> str:
-        odd[row.number - 1] = row.text
+        odd.append(row.number - 1)
         cells = _cells(row.text, delimiter)
-        if len(cells) > width and not any(cells[width:]):
-            return "skip"
+        is_remark = len(cells) == 1 and re.search(REMARK, cells[0]) and "\n" not in row.text
         if not any(cells) or cells[0].startswith(("#", "!", "```")):
             return "skip"
-        if len(cells) == 1 and " " in cells[0] and "\n" not in row.text and width > 2:  # a footnote
+        if is_remark or (len(cells) > width and not any(cells[width:])):
+            mended[row.number - 1] = (cells + [""] * width)[:width]
             return "skip"
         refusals.append(_ragged(name, line + row.number - 1, row.text, len(cells), width))
         return "error"
@@ -123,11 +124,10 @@ def _body(name: str, data: bytes, start: int, line: int, delimiter: str, width: 
         if refusals:
             raise refusals[0] from None
         raise
-    rows = np.delete(np.arange(len(table) + len(odd)), list(odd))
-    padded = {row: cells[:width] for row, text in odd.items() if len(cells := _cells(text, delimiter)) > width}
-    if padded:
-        rows = np.concatenate([rows, list(padded)])
-        extra = pa.table(dict(zip(names, map(list, zip(*padded.values(), strict=True)), strict=True)))
+    rows = np.delete(np.arange(len(table) + len(odd)), odd)
+    if mended:
+        rows = np.concatenate([rows, list(mended)])
+        extra = pa.table(dict(zip(names, map(list, zip(*mended.values(), strict=True)), strict=True)))
         table, rows = pa.concat_tables([table, extra]).take(np.argsort(rows)), np.sort(rows)
     columns = [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns]
     if data.find(b'"', start) >= 0:

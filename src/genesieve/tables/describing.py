@@ -7,14 +7,14 @@ import pandas as pd
 
 from genesieve.errors import InputError, counted, listing
 from genesieve.resampling import batches
-from genesieve.tables.alignment import Member, align, choose_namings
+from genesieve.tables.alignment import Member, align, choose_namings, known_samples
 from genesieve.tables.annotation import annotated
 from genesieve.tables.loading import load_sheet, load_table
 from genesieve.tables.matching import load_map, plain_names
 from genesieve.tables.names import cell_text, natural_key
 from genesieve.tables.sheets import Sheet
 from genesieve.tables.source import Data, SampleMap
-from genesieve.tables.table import Naming, Oriented, Table, orient
+from genesieve.tables.table import Naming, Oriented, Table, UndecidedError, orient
 
 _MOST_FACTORS = 30
 
@@ -22,10 +22,19 @@ _MOST_FACTORS = 30
 def describe(files: Sequence[Data], *, sample_map: SampleMap | None = None) -> str:
     """Say how each file is read, and how its samples match those of the largest table of measurements."""
     renames = load_map(sample_map)
-    loaded = [_load(file) for file in files]
+    loaded, undecided = [], []
+    for file in files:
+        try:
+            loaded.append(_load(file))
+        except UndecidedError as error:
+            undecided.append(str(error))
+    return "\n\n".join([*_paragraphs(loaded, renames), *undecided])
+
+
+def _paragraphs(loaded: list[Table | Sheet], renames: dict[str, str]) -> list[str]:
     tables = [found for found in loaded if isinstance(found, Table)]
     if not tables:
-        return "\n\n".join(_sheet_text(sheet, sheet.likely_naming()) for sheet in loaded if isinstance(sheet, Sheet))
+        return [_sheet_text(sheet, sheet.likely_naming()) for sheet in loaded if isinstance(sheet, Sheet)]
     lead = max(tables, key=lambda table: table.values.size)
     naming = lead.naming(lead.likely_axis())
     texts, matches = {}, []
@@ -34,13 +43,15 @@ def describe(files: Sequence[Data], *, sample_map: SampleMap | None = None) -> s
             naming, texts[id(found)], match = _compared(lead, naming, found, renames)
             matches.append(match)
     texts[id(lead)] = _table_text(lead, naming, orient(lead, naming, "expression"))
-    return "\n\n".join([*(texts[id(found)] for found in loaded), *matches])
+    return [*(texts[id(found)] for found in loaded), *matches]
 
 
 def _load(file: Data) -> Table | Sheet:
     """A small table with text, or with numbers that recur as levels do, is shown as a sample sheet."""
     try:
         table = load_table(file, "given")
+    except UndecidedError:
+        raise
     except InputError:
         sheet = load_sheet(file, "given")
         is_text = [
@@ -71,12 +82,12 @@ def _compared(lead: Table, naming: Naming, other: Table | Sheet, renames: dict[s
     ours, theirs = namings["expression"], namings["responses"]
     if isinstance(other, Sheet) and ours.axis != naming.axis and len(ours.names) > len(naming.names):
         genes = orient(lead, naming, "expression")
-        matrix, notes = annotated(genes.matrix(np.arange(0), pd.Index([])), genes.ids, other)
+        matrix, notes = annotated(genes.matrix(np.arange(0), pd.Index([])), genes.typed_ids, other)
         match = f"{other.name} can annotate the genes of {lead.name} with {listing(matrix.annotation.columns)}."
         return naming, _sheet_text(other, theirs, "gene"), "\n  ".join([match, *notes])
     names = plain_names(theirs) if isinstance(other, Sheet) else orient(other, theirs, "responses").names
     members = {
-        "expression": Member(lead, ours, orient(lead, ours, "expression").names),
+        "expression": Member(lead, ours, orient(lead, ours, "expression", known=known_samples(namings)).names),
         "responses": Member(other, theirs, names),
     }
     samples, _, notes = align(members, renames)

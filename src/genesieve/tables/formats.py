@@ -15,10 +15,11 @@ from genesieve.tables.long import evident_long_table, named_long_table
 from genesieve.tables.source import File
 from genesieve.tables.table import Side, Table
 
-_MAXQUANT_IDS = ("Majority protein IDs", "Protein IDs")
-_MAXQUANT_VALUES = ("LFQ intensity ", "Reporter intensity corrected ", "Intensity ", "iBAQ ")
-_MAXQUANT_FLAGS = ("Reverse", "Potential contaminant", "Contaminant", "Only identified by site")
-_MAXQUANT_DETAILS = ("Gene names", "Protein names")
+# In order of preference.
+_MAXQUANT_IDS = ("majority protein ids", "protein ids")
+_MAXQUANT_VALUES = ("lfq intensity ", "reporter intensity corrected ", "intensity ", "ibaq ")
+_MAXQUANT_FLAGS = ("reverse", "potential contaminant", "contaminant", "only identified by site")
+_MAXQUANT_DETAILS = ("gene names", "protein names")
 
 
 def grid_table(grid: Grid, how: File) -> Table:
@@ -30,7 +31,7 @@ def grid_table(grid: Grid, how: File) -> Table:
         return replace(table, columns=columns, form="GEO series matrix", samples="columns")
     if grid.preamble and re.fullmatch(r"#1\.[23]", "".join(grid.preamble[0])):
         return _gct(grid)
-    if any(name in grid.header[:20] for name in _MAXQUANT_IDS) and (proteins := _maxquant(grid)):
+    if any(_spaced(name) in _MAXQUANT_IDS for name in grid.header[:20]) and (proteins := _maxquant(grid)):
         return proteins
     is_text = text_columns(grid)
     long = evident_long_table(grid, is_text, may_be_wide=how.samples is not None)
@@ -79,8 +80,13 @@ def _gct(grid: Grid) -> Table:
     return replace(table, form="GCT file", samples="columns")
 
 
+def _spaced(heading: str) -> str:
+    """R turns the spaces in headings into points."""
+    return re.sub("[._]", " ", heading.lower())
+
+
 def _maxquant(grid: Grid) -> Table | None:
-    header = grid.header
+    header = list(map(_spaced, grid.header))
     prefix = next((start for start in _MAXQUANT_VALUES if any(name.startswith(start) for name in header)), None)
     if prefix is None:
         return None
@@ -89,13 +95,15 @@ def _maxquant(grid: Grid) -> Table | None:
         flagged |= grid.labels(header.index(flag)) == "+"
     dropped = counted(int(flagged.sum()), "protein group")
     grid = grid.keep(~flagged, f"{grid.name}: left out {dropped} marked as reverse, contaminant or only by site.")
-    columns = [j for j, name in enumerate(header) if name.startswith(prefix) and name != "iBAQ peptides"]
+    columns = [j for j, name in enumerate(header) if name.startswith(prefix) and name != "ibaq peptides"]
     values, notes = grid.values(np.array(columns))
-    notes.append(f"{grid.name}: read the {prefix.strip()!r} columns, with 0 as not measured.")
+    notes.append(
+        f"{grid.name}: read the {grid.header[columns[0]][: len(prefix) - 1]!r} columns, with 0 as not measured."
+    )
     key = next(header.index(name) for name in _MAXQUANT_IDS if name in header)
     rows = Side(
         grid.labels(key), typed(grid.frame([header.index(name) for name in _MAXQUANT_DETAILS if name in header]))
     )
-    samples = Side(pd.Index([header[j].removeprefix(prefix) for j in columns]))
+    samples = Side(pd.Index([grid.header[j][len(prefix) :] for j in columns]))
     values = np.where(values == 0, np.nan, values)
     return Table(grid.name, values, rows, samples, "MaxQuant protein table", "columns", notes=grid.notes + notes)

@@ -15,7 +15,7 @@ from genesieve.tables.cells import BLANK, NUMBER, parse_columns
 from genesieve.tables.formats import grid_table
 from genesieve.tables.grid import Grid
 from genesieve.tables.limits import require_memory
-from genesieve.tables.names import cell_text, text_index
+from genesieve.tables.names import cell_text, text_index, told_apart
 from genesieve.tables.source import File
 from genesieve.tables.table import Side, Table, numbered
 from genesieve.tables.vocabulary import IDENTIFIER, UNNAMED
@@ -58,11 +58,13 @@ def memory_table(name: str, source: Any, how: File) -> Table:
         rows, columns = map(numbered, values.shape)
         return Table(name, values, rows, columns, "array", "rows", bare=True)
     _refuse_empty(name, frame.shape)
+    if frame.dtypes.iloc[0] == np.dtype(bool) and (frame.dtypes == np.dtype(bool)).all():
+        frame = frame.astype(float)
     dtypes, named = frame.dtypes.tolist(), has_names(frame)
     kinds = {dtypes[0]} if dtypes.count(dtypes[0]) == len(dtypes) else set(dtypes)
     is_plain = all(isinstance(dtype, np.dtype) and dtype.kind in "fiu" for dtype in kinds)
     if is_plain and how.long is None and (named or frame.columns[0] not in IDENTIFIER):
-        rows = Side(text_index(frame.index), named=named)
+        rows = _index_side(frame.index, named)
         columns = Side(text_index(frame.columns), named=not isinstance(frame.columns, pd.RangeIndex))
         is_bare = not (rows.named or columns.named) and isinstance(frame.index, pd.RangeIndex)
         return Table(name, frame.to_numpy(), rows, columns, corner=cell_text(frame.index.name), bare=is_bare)
@@ -70,6 +72,16 @@ def memory_table(name: str, source: Any, how: File) -> Table:
     if table.rows.named or table.form != "table":
         return table
     return replace(table, rows=replace(table.rows, labels=text_index(frame.index)))
+
+
+def _index_side(index: pd.Index, named: bool) -> Side:
+    """Of several levels, the first that tells the rows apart names them, and the others describe them."""
+    if index.nlevels == 1:
+        return Side(text_index(index), named=named)
+    levels = index.to_frame(index=False, allow_duplicates=True).rename(columns=str)
+    levels = levels.set_axis(told_apart(levels.columns), axis=1)
+    key = next((name for name, level in levels.items() if level.is_unique), None)
+    return Side(text_index(index), levels) if key is None else Side(text_index(levels.pop(key)), levels)
 
 
 def _refuse_empty(name: str, shape: tuple[int, ...]) -> None:
@@ -83,7 +95,7 @@ def _numbers(name: str, source: Any) -> NDArray[Any]:
         require_memory(rows * columns * source.dtype.itemsize, f"Making {name} dense ({rows:,} x {columns:,})")
         source = source.toarray()
     if isinstance(source, np.ma.MaskedArray):
-        source = source.astype(float).filled(np.nan)
+        source = np.ma.filled(source.astype(float), np.nan)
     try:
         values = np.asarray(source)
         if values.dtype.kind in "OUSb" and values.ndim:
@@ -126,8 +138,10 @@ def _frame_grid(name: str, frame: pd.DataFrame, named: bool) -> Grid:
 
     is_number = np.array([False] * len(index) + [dtype.kind in "fiu" for dtype in frame.dtypes.tolist()])
     require_memory(17 * len(frame) * len(header), f"Reading {name}")
-    numbers = np.empty((len(frame), len(header)), order="F")
-    numbers[:, is_number] = frame.iloc[:, is_number[len(index) :]].to_numpy(float, na_value=np.nan)
+    measured = frame.iloc[:, is_number[len(index) :]]
+    dtype = np.float32 if set(measured.dtypes) == {np.dtype(np.float32)} else np.float64
+    numbers = np.empty((len(frame), len(header)), dtype, order="F")
+    numbers[:, is_number] = measured.to_numpy(dtype, na_value=np.nan)
     kinds = np.where(np.isnan(numbers), np.uint8(BLANK), np.uint8(NUMBER))
     if len(texts := np.flatnonzero(~is_number)):
         numbers[:, texts], kinds[:, texts] = parse_columns([text(column) for column in texts.tolist()])

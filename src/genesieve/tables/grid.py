@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -10,9 +11,12 @@ import pyarrow.compute as pc
 
 from genesieve.arrays import Bools, Floats, Ints
 from genesieve.errors import InputError, counted, listing
-from genesieve.tables.cells import CENSORED, DOUBTFUL, TEXT, Kinds, parse_columns
+from genesieve.tables.cells import BLANK, CENSORED, DOUBTFUL, MISSING, NUMBER, TEXT, Kinds, matches, parse_columns
 from genesieve.tables.heading import Heading
 from genesieve.tables.names import text_index
+from genesieve.tables.vocabulary import TOTAL
+
+REMARK = r" .* |: "  # a sentence below the table, as against a name
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,8 @@ class Grid:
         first, last = int(columns[0]), int(columns[-1])
         chosen = slice(first, last + 1) if last - first + 1 == len(columns) else columns
         kinds = self.kinds[:, chosen]
+        if kinds.min() == kinds.max() == NUMBER:
+            return self.numbers[:, chosen], []
         if (wrong := (kinds == TEXT) | (kinds == DOUBTFUL)).any():
             row, column = divmod(int(wrong.argmax()), len(columns))
             raise self._not_a_number(row, int(columns[column]), int(wrong.sum()) - 1)
@@ -95,9 +101,10 @@ def text_grid(
     if len(used) < len(header):
         header, columns = [header[j] for j in used], [columns[j] for j in used]
         numbers, kinds = numbers[:, used], kinds[:, used]
-    grid = Grid(name, header, numbers, kinds, lambda j: pc.utf8_trim_whitespace(columns[j]), lines, unit)
+    grid = Grid(name, header, numbers, kinds, lru_cache(8)(lambda j: pc.utf8_trim_whitespace(columns[j])), lines, unit)
     grid = _without_remarks(replace(grid, preamble=heading.preamble, notes=heading.notes(name, unit)))
-    grid = grid.keep(grid.kinds.any(axis=1))
+    if len(grid.lines) > 1 and (last := grid.cell(-1, 0)) in TOTAL:
+        grid = grid.keep(grid.lines != grid.lines[-1], f"{name}: left out the last row, {last!r}.")
     if not len(grid.lines):
         raise InputError(f"{name} has a header ({listing(header, 4)}) and no rows below it. Export it again.")
     return grid
@@ -105,12 +112,16 @@ def text_grid(
 
 def _without_remarks(grid: Grid) -> Grid:
     """A remark fills only the first cell of its row. So does a gene with no values, so it must look like one too."""
-    alone = ~grid.kinds[:, 1:].any(axis=1)
-    if len(grid.header) == 1 or not alone.any():
+    alone = np.flatnonzero(~(grid.kinds[:, 1:] > MISSING).any(axis=1))
+    if not len(alone):
         return grid
-    first = grid.text(0).filter(alone)
-    remark = np.zeros(len(alone), bool)
-    remark[alone] = pc.match_substring_regex(first, r"^(#|!|```)").to_numpy(zero_copy_only=False)
-    if grid.header[0] == "ID_REF":
-        return grid.keep(~remark)
-    return grid.keep(~remark, f"{grid.name}: skipped the remarks {listing(grid.text(0).filter(remark), 2)}.")
+    is_remark, is_empty = np.zeros((2, len(grid.lines)), np.bool_)
+    is_empty[alone] = grid.kinds[alone, 0] == BLANK
+    if len(grid.header) > 1:
+        alone = alone[~grid.kinds[alone, 1:].any(axis=1)]
+        first = grid.text(0).take(alone)
+        is_below = len(grid.lines) - alone == np.arange(len(alone), 0, -1)
+        is_remark[alone] = matches(first, r"^(#|!|```)") | (is_below & matches(first, REMARK))
+    remarks = [text for text in grid.text(0).filter(is_remark).to_pylist() if text != "!series_matrix_table_end"]
+    note = f"{grid.name}: skipped the remarks {listing(remarks, 2)}." if remarks else None
+    return grid.keep(~(is_remark | is_empty), note)

@@ -36,7 +36,7 @@ def find_heading(name: str, rows: list[list[str]]) -> Heading:
     used = [column for column in used if column < width] or used
     for position, following in zip(filled, [*filled[1:], filled[-1]], strict=True):
         row, below = rows[position], rows[following]
-        names = ["", *row] if _is_one_short(row, width, used, below) else row
+        names = ["", *row] if _is_one_short(row, width, used) else row
         if _is_header(names, used, below, following > position + 1):
             return Heading(position, names, rows[:position])
     raise InputError(
@@ -44,9 +44,9 @@ def find_heading(name: str, rows: list[list[str]]) -> Heading:
     )
 
 
-def _is_one_short(row: list[str], width: int, used: list[int], below: list[str]) -> bool:
+def _is_one_short(row: list[str], width: int, used: list[int]) -> bool:
     """R's write.table gives the column of row names no cell in the header."""
-    return len(row) == width - 1 and used[-1] == width - 1 and len(below) == width and all(row)
+    return len(row) == used[-1] < width and all(row)
 
 
 def _is_header(row: list[str], used: list[int], below: list[str], gap_below: bool) -> bool:

@@ -5,14 +5,14 @@ from dataclasses import replace
 import pandas as pd
 
 from genesieve.errors import InputError, check_choice, listing
-from genesieve.tables.alignment import Member, align, choose_namings
+from genesieve.tables.alignment import Member, align, choose_namings, known_samples
 from genesieve.tables.annotation import annotated
-from genesieve.tables.loading import instructions, is_path, load_sheet, load_table, provenance
+from genesieve.tables.loading import as_row, instructions, is_path, load_sheet, load_table, provenance
 from genesieve.tables.matching import load_map, plain_names
 from genesieve.tables.matrix import Joined
 from genesieve.tables.opening import local_file
 from genesieve.tables.sheets import Sheet
-from genesieve.tables.source import Data, SampleMap
+from genesieve.tables.source import Data, File, SampleMap
 from genesieve.tables.table import Oriented, Side, Table, orient
 
 
@@ -33,7 +33,7 @@ def join(
     is None, or is the expression table again, is what that table says of its samples, if it says anything.
     """
     table = load_table(expression, "expression", n_jobs, layer=layer)
-    own_responses, own_sheet = _column_names(responses, table), _column_names(sheet, table)
+    own_responses, own_sheet = (_column_names(source, expression, table) for source in (responses, sheet))
     is_sheet_inside = sheet is not None and (own_sheet is not None or _is_same(sheet, expression))
     others: dict[str, Table | Sheet] = {}
     if responses is not None and own_responses is None:
@@ -46,7 +46,7 @@ def join(
     if taken and table.samples is None:
         table = replace(table, samples="rows" if _has_columns(table.rows, table.columns, taken) else "columns")
     namings = choose_namings(table, others, renames)
-    genes = orient(table, namings["expression"], "expression", taken)
+    genes = orient(table, namings["expression"], "expression", taken, known_samples(namings))
     members = {"expression": Member(table, namings["expression"], genes.names)}
     notes, measured, described = list(genes.notes), None, None
     for role, other in others.items():
@@ -63,7 +63,7 @@ def join(
 
     matrix = genes.matrix(positions["expression"], samples)
     if annotation is not None:
-        matrix, annotation_notes = annotated(matrix, genes.ids, load_sheet(annotation, "annotation"))
+        matrix, annotation_notes = annotated(matrix, genes.typed_ids, load_sheet(annotation, "annotation"))
         notes += annotation_notes
     response_matrix = None if measured is None else measured.matrix(positions["responses"], samples)
     if own_responses is not None:
@@ -83,7 +83,7 @@ def join(
     inputs = {"expression": provenance(expression, layer=layer)}
     for role, source in given.items():
         if columns := {"responses": own_responses, sheet_role: own_sheet}.get(role):
-            inputs[role] = {"name": inputs["expression"]["name"], "columns": ",".join(columns)}
+            inputs[role] = {"name": inputs["expression"]["name"], "columns": as_row(columns)}
         elif source is not None:
             inputs[role] = provenance(source)
     return Joined(matrix, response_matrix, joined_sheet, notes, inputs)
@@ -101,8 +101,10 @@ def _has_columns(samples: Side, variables: Side, names: list[str]) -> bool:
     return all(name in known or name in variables.labels for name in names)
 
 
-def _column_names(source: Data, table: Table) -> list[str] | None:
+def _column_names(source: Data, expression: Data, table: Table) -> list[str] | None:
     """The source as names of the expression table's own columns, unless it is a path or a list of levels."""
+    if isinstance(source, File) and source.columns is not None and _is_same(source, expression):
+        return list(instructions(source).columns or ())
     if isinstance(source, str):
         details = table.rows.details
         return [source] if table.form == "AnnData" and details is not None and source in details else None
@@ -124,7 +126,7 @@ def _own_columns(table: Table, genes: Oriented, names: list[str] | None) -> pd.D
     if factors is None or not _says_anything(genes):
         raise InputError(
             f"{table.name} holds only measurements, and says nothing of its samples. Give a table with a row for "
-            "each sample: its name, and its level of each factor."
+            "each sample: its name, and its level of each factor. In a workbook, choose its sheet with sheet=."
         )
     for name in names or ():
         check_choice(f"column of {table.name}", name, list(map(str, factors.columns)))

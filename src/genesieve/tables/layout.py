@@ -4,27 +4,42 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
 
-from genesieve.arrays import Bools, Ints
+from genesieve.arrays import Bools, Floats, Ints
 from genesieve.errors import InputError, listing
-from genesieve.tables.cells import NUMBER, TEXT
+from genesieve.tables.cells import NUMBER, TEXT, matches
 from genesieve.tables.grid import Grid
 from genesieve.tables.levels import typed
 from genesieve.tables.table import Side, Table, numbered
-from genesieve.tables.vocabulary import ANNOTATION, IDENTIFIER, TOTAL, UNNAMED
+from genesieve.tables.vocabulary import ANNOTATION, FACTOR, IDENTIFIER, SAMPLE, UNNAMED, VARIABLE
 
 _MOST_FACTOR_ROWS = 20
-_COUNTER_ROWS = r"^(__(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)|N_(unmapped|multimapping|noFeature|ambiguous))$"  # noqa: E501
+_COUNTER_ROWS = (
+    r"^(__(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)"
+    r"|N_(unmapped|multimapping|noFeature|ambiguous))$"
+)
+_DATE = r"^(\d\d?-(Mar|Sep|Oct|Dec)|(Mar|Sep|Oct|Dec)-\d\d|20\d\d-(03|09|10|12)-\d\d)$"
 
 
 def text_columns(grid: Grid) -> Bools:
     """Columns of text, as against columns of numbers with a factor row above or a slip in them."""
-    texts, numbers = (grid.kinds == TEXT).sum(axis=0), (grid.kinds >= NUMBER).sum(axis=0)
-    is_text = texts > numbers
-    for column in np.flatnonzero((texts > 0) & ~is_text):
+    is_text = np.array((grid.kinds == TEXT).any(axis=0))
+    some = np.flatnonzero(is_text)
+    kinds = grid.kinds[:, some]
+    for column in some[np.count_nonzero(kinds == TEXT, axis=0) <= np.count_nonzero(kinds >= NUMBER, axis=0)]:
         is_text[column] = grid.header[column] in ANNOTATION or grid.header[column] in IDENTIFIER
+    # Numbers are names where the heading says so, and only labels or row numbers stand before them.
+    start = int(grid.header[0] in UNNAMED and len(is_text) > 2)
+    first = start + int(is_text[start:].argmin())
+    if first and grid.header[0] not in VARIABLE:
+        heading = grid.header[first]
+        is_id = heading in SAMPLE or (heading in IDENTIFIER and heading in ANNOTATION and counts_rows(grid))
+        is_text[first] |= is_id and first + 1 < len(is_text) and _is_whole(grid.numbers[:, first])
     return is_text
+
+
+def _is_whole(numbers: Floats) -> bool:
+    return bool(np.isfinite(numbers).all() and not (numbers % 1).any())
 
 
 def counts_rows(grid: Grid) -> bool:
@@ -35,21 +50,32 @@ def counts_rows(grid: Grid) -> bool:
 
 def id_column(grid: Grid, is_text: Bools) -> int | None:
     texts = np.flatnonzero(is_text)[:50].tolist()
-    if texts == [0]:
+    if texts == [0] and grid.header[0] not in FACTOR:
         return 0
     distinct = [column for column in texts if 2 * grid.distinct(column) > len(grid.lines)]
-    if is_text[0]:
-        return 0 if 0 in distinct or not distinct or grid.header[0] in IDENTIFIER else distinct[0]
+    if is_text[0] and (0 in distinct or grid.header[0] in IDENTIFIER):
+        return 0
+    if grid.header[0] in UNNAMED and distinct and grid.header[distinct[0]] in SAMPLE:
+        return distinct[0]
     if grid.header[0] in IDENTIFIER and not (counts_rows(grid) and distinct):
         return 0
     if distinct:
         return next((column for column in distinct if grid.header[column] in IDENTIFIER), distinct[0])
-    first = grid.numbers[:, 0]
-    # Distinct whole numbers before fractions are ids. Before more whole numbers they may be one sample's counts.
-    is_whole = np.isfinite(first).all() and not (first % 1).any()
-    rest = grid.numbers[:100, 1:]
-    stands_out = (np.diff(first) > 0).all() or (np.nan_to_num(rest, posinf=0, neginf=0) % 1).any()
-    return 0 if is_whole and stands_out and grid.unit != "position" and grid.distinct(0) == len(first) else None
+    if is_text[0]:
+        return None if grid.header[0] in FACTOR else 0
+    return 0 if grid.unit != "position" and len(is_text) > 1 and _stands_out(grid) else None
+
+
+def _stands_out(grid: Grid) -> bool:
+    """Whether a first column of numbers is unlike those beside it, as Entrez ids and wavelengths are."""
+    first, rows = grid.numbers[:, 0], len(grid.lines)
+    if not np.isfinite(first).all() or grid.distinct(0) < rows:
+        return False
+    steps = np.diff(first)
+    if not _is_whole(first):
+        return rows >= 10 and bool((steps > 0).all() or (steps < 0).all())
+    has_fractions = not _is_whole(np.nan_to_num(grid.numbers[:100, 1:], posinf=0, neginf=0))
+    return bool((steps > 0).all()) or has_fractions or (rows >= 50 and grid.distinct(1) < 0.9 * rows)
 
 
 def wide_table(grid: Grid, key: int | None, is_text: Bools, factor_rows: int | None = None) -> Table:
@@ -57,10 +83,10 @@ def wide_table(grid: Grid, key: int | None, is_text: Bools, factor_rows: int | N
     is_value = ~is_text
     if key is not None:
         is_value[key] = False
-    if key != 0 and counts_rows(grid):
+    if key != 0 and grid.header[0] in UNNAMED and (counts_rows(grid) or _is_whole(grid.numbers[:, 0])):
         is_value[0] = False
     if factor_rows is None:
-        factor_rows = _count_factor_rows(grid, is_value) if key is not None else 0
+        factor_rows = _count_factor_rows(grid, key, is_value) if key is not None else 0
     columns = np.flatnonzero(is_value)
     if not len(columns):
         raise InputError(
@@ -78,24 +104,35 @@ def wide_table(grid: Grid, key: int | None, is_text: Bools, factor_rows: int | N
         above = typed(pd.DataFrame(cells, columns=headings))
         grid = grid.keep(np.arange(len(grid.lines)) >= factor_rows)
     if key is not None:
-        grid = _without_summaries(grid, key)
+        grid = _without_counters(grid, key)
     values, notes = grid.values(columns)
     beside = [column for column in np.flatnonzero(is_text).tolist() if column != key]
     details = typed(grid.frame(beside)) if beside else None
     rows = numbered(len(values), details) if key is None else Side(_ids(grid, key), details)
+    if key is not None and grid.unit != "position" and is_text[key]:
+        notes += _spoiled_ids(grid, key)
     table = Table(grid.name, values, rows, Side(pd.Index(names), above), notes=grid.notes + notes)
     return table if key is None else replace(table, corner=grid.header[key])
 
 
-def _count_factor_rows(grid: Grid, is_value: Bools) -> int:
+def _count_factor_rows(grid: Grid, key: int, is_value: Bools) -> int:
     """The rows from the top down to the last one that has text under most of the headings."""
     top = grid.kinds[: min(_MOST_FACTOR_ROWS, len(grid.lines) - 1), is_value]
     texts, numbers = (top == TEXT).sum(axis=1), (top >= NUMBER).sum(axis=1)
     found = (texts > numbers) & (texts > 1)
-    return int(np.argmin(np.append(found, False)))
+    if not found.any():
+        return 0
+    is_factor = [is_text or grid.cell(row, key) in FACTOR for row, is_text in enumerate(found)]
+    leading = np.flatnonzero(found[: np.argmin([*is_factor, False])])
+    return int(leading[-1]) + 1 if len(leading) else 0
 
 
 def _check_header(grid: Grid, names: list[str], columns: Ints, key: int | None) -> None:
+    if names[-1] == "" and all(grid.header[:-1]) and grid.header[0] not in IDENTIFIER:
+        raise InputError(
+            f"{grid.name}: the last column has values but no name. If the header stands one cell too far left, as "
+            "when a spreadsheet has saved a table from R, insert a cell at its start. Otherwise name the column."
+        )
     if "" in names:
         raise InputError(
             f"{grid.name}: column {columns[names.index('')] + 1} has values but no name in the header. "
@@ -116,19 +153,24 @@ def _check_header(grid: Grid, names: list[str], columns: Ints, key: int | None) 
 def _refuse_spoiled_columns(grid: Grid, is_text: Bools, columns: Ints, key: int | None) -> None:
     """Text that is nearly numbers, such as 12% or 3.5 mM, is a sample gone wrong and not annotation."""
     for column in np.flatnonzero(is_text).tolist():
-        if column != key and columns[0] < column and grid.header[column] not in ANNOTATION:
-            is_among_values = column < columns[-1] and (grid.kinds[:, column] >= NUMBER).any()
-            nearly = pc.match_substring_regex(grid.text(column)[:100], r"^[-+(]?\d*[.,]\d+( ?%|\)|-)?$")
-            if is_among_values or pc.mean(nearly).as_py() > 0.5:
+        if column != key and grid.header[column] not in ANNOTATION and grid.header[column] not in FACTOR:
+            is_among_values = columns[0] < column < columns[-1] and (grid.kinds[:, column] >= NUMBER).any()
+            nearly = matches(grid.text(column)[:100], r"^[-+(]?\d*[.,]\d+( ?%|\)|-)?$")
+            if is_among_values or (nearly.mean() > 0.5 and grid.header[column] not in IDENTIFIER):
                 grid.values(np.array([column]))
 
 
-def _without_summaries(grid: Grid, key: int) -> Grid:
-    last = grid.cell(-1, key)
-    if last in TOTAL and len(grid.lines) > 1:
-        grid = grid.keep(grid.lines != grid.lines[-1], f"{grid.name}: left out the last row, {last!r}.")
+def _spoiled_ids(grid: Grid, key: int) -> list[str]:
+    ids = grid.text(key)
+    dates = ids.filter(matches(ids, _DATE))
+    if not 0 < len(dates) < len(ids) / 2:
+        return []
+    return [f"{grid.name}: the ids {listing(dates, 3)} look like gene names that a spreadsheet turned into dates."]
+
+
+def _without_counters(grid: Grid, key: int) -> Grid:
     if grid.cell(-1, key).startswith("__") or grid.cell(0, key).startswith("N_"):
-        counters = pc.match_substring_regex(grid.text(key), _COUNTER_ROWS).to_numpy(zero_copy_only=False)
+        counters = matches(grid.text(key), _COUNTER_ROWS)
         names = listing(grid.text(key).filter(counters))
         grid = grid.keep(~counters, f"{grid.name}: left out the counts of unassigned reads, {names}.")
     return grid

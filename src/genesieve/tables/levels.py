@@ -1,5 +1,8 @@
 """Columns that describe samples or genes: numbers where nothing is lost by that, and otherwise text."""
 
+import re
+from itertools import product
+
 import pandas as pd
 
 from genesieve.tables.names import told_apart
@@ -9,6 +12,7 @@ from genesieve.tables.vocabulary import Headings
 _GAPS = ["", "NA", "N/A", "n/a", "NaN", "nan", "<NA>", "#N/A", "NULL"]
 _PLAIN_NUMBER = r"[-+]?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?(?:[eE][-+][0-9]+)?"  # neither 0012 nor 1e5
 _DECIMAL_COMMA = r"[-+]?(?:0|[1-9][0-9]*)(?:,[0-9]+)?"
+_DATE = r"\d\d?[-/. ](?:\d\d?|[A-Za-z]{3})[-/. ](?:\d\d)?\d\d"
 _PLACE = Headings(r".*(region|continent|country|origin|population|site|location)s?")
 
 
@@ -24,6 +28,8 @@ def _typed(name: str, text: pd.Series, decimal_comma: bool) -> pd.Series:
         gaps &= text != "NA"
     column = text.mask(gaps)
     levels = pd.Series(text[~gaps].unique(), dtype=text.dtype)
+    if 1 < len(levels) < 1000 and re.fullmatch(_DATE, levels[0]) and (order := _by_date(levels)):
+        return column.astype(pd.CategoricalDtype(order, ordered=True))
     if decimal_comma and levels.str.fullmatch(_DECIMAL_COMMA).all():
         column = column.str.replace(",", ".")
     elif not (levels[:20].str.fullmatch(_PLAIN_NUMBER).all() and levels.str.fullmatch(_PLAIN_NUMBER).all()):
@@ -34,6 +40,16 @@ def _typed(name: str, text: pd.Series, decimal_comma: bool) -> pd.Series:
     if (numbers.dropna() % 1).any():
         return numbers
     return column if gaps.any() else numbers.astype("int64")
+
+
+def _by_date(levels: pd.Series) -> list[str] | None:
+    """Dates as typed, in order of time, unless that depends on whether the day or the month comes first."""
+    spaced, orders = levels.str.replace(r"[-/.]", " ", regex=True), set()
+    for start, year in product(("%d %m", "%m %d", "%d %b"), ("%Y", "%y")):
+        dates = pd.to_datetime(spaced, format=f"{start} {year}", errors="coerce")
+        if dates.notna().all() and dates.is_unique:
+            orders.add(tuple(levels[dates.argsort()]))
+    return list(orders.pop()) if len(orders) == 1 else None
 
 
 def _is_na_a_level(name: str, text: pd.Series, others: pd.Series) -> bool:

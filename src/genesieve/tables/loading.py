@@ -1,6 +1,9 @@
 """From a data argument to a table or a sheet, by the kind of file or object."""
 
+import csv
+import io
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -30,7 +33,7 @@ def instructions(source: Data, **given: Any) -> File:
     how = replace(how, **{option: value for option, value in given.items() if value is not None})
     if how.samples is not None:
         check_choice("place for the samples", how.samples, ("rows", "columns"))
-    return how
+    return replace(how, columns=(how.columns,)) if isinstance(how.columns, str) else how
 
 
 def load_table(source: Data, role: str, n_jobs: int = 1, **given: Any) -> Table:
@@ -39,13 +42,15 @@ def load_table(source: Data, role: str, n_jobs: int = 1, **given: Any) -> Table:
     how = instructions(source, **given)
     name, content = _content(source, role, how, n_jobs)
     table = grid_table(content, how) if isinstance(content, Grid) else memory_table(name, content, how)
-    return table if how.samples is None or table.form == "long table" else replace(table, samples=how.samples)
+    samples = table.samples if how.samples is None or table.form == "long table" else how.samples
+    return replace(table, samples=samples, in_memory=table.bare or not is_path(source), wanted=how.columns)
 
 
 def load_sheet(source: Data, role: str) -> Sheet:
     how = instructions(source)
     name, content = _content(source, role, how, 1)
-    return grid_sheet(content, how.samples) if isinstance(content, Grid) else memory_sheet(name, content, how.samples)
+    sheet = grid_sheet(content) if isinstance(content, Grid) else memory_sheet(name, content)
+    return replace(sheet, samples=how.samples, wanted=how.columns)
 
 
 def provenance(source: Data, **given: Any) -> dict[str, str]:
@@ -55,8 +60,17 @@ def provenance(source: Data, **given: Any) -> dict[str, str]:
     if is_path(source):
         path = local_file(how.path)
         record = {"name": path.name, "sha256": checksum(path)}
-    options = {"samples": how.samples, "sheet": how.sheet, "layer": how.layer, "long": how.long and ",".join(how.long)}
-    return record | {option: str(value) for option, value in options.items() if value is not None}
+    for option in ("samples", "sheet", "layer", "long", "columns"):
+        if (value := getattr(how, option)) is not None:
+            record[option] = as_row(value) if option in ("long", "columns") else str(value)
+    return record
+
+
+def as_row(names: Sequence[str]) -> str:
+    """Names as one row of CSV, so that a comma within one survives."""
+    text = io.StringIO()
+    csv.writer(text).writerow(names)
+    return text.getvalue().rstrip("\r\n")
 
 
 def _content(source: Data, role: str, how: File, n_jobs: int) -> tuple[str, Any]:
@@ -110,5 +124,6 @@ def _h5ad(path: Path) -> Any:
     with reporting_damage(path.name, "h5ad"):
         with h5py.File(path) as file:
             if "X" in file:
-                check_cells(path.name, *map(int, file["X"].attrs.get("shape", getattr(file["X"], "shape", (0, 0)))), 4)
+                rows, columns = file["X"].attrs.get("shape", getattr(file["X"], "shape", (0, 0)))
+                check_cells(path.name, int(rows), int(columns), 4)
         return anndata.read_h5ad(path)

@@ -13,8 +13,8 @@ from genesieve.tables.layout import counts_rows
 from genesieve.tables.levels import typed
 from genesieve.tables.limits import check_cells
 from genesieve.tables.names import text_index
-from genesieve.tables.table import Axis, Side, Table
-from genesieve.tables.vocabulary import SAMPLE, VALUE, VARIABLE
+from genesieve.tables.table import Axis, Side, Table, UndecidedError
+from genesieve.tables.vocabulary import FACTOR, IDENTIFIER, REPEAT, SAMPLE, VALUE, VARIABLE
 
 _MOST_COLUMNS = 40
 
@@ -43,7 +43,7 @@ def evident_long_table(grid: Grid, is_text: Bools, may_be_wide: bool) -> Table |
     codes = {j: _codes(grid, j) for j in labels}
     sizes = {j: int(codes[j].max()) + 1 for j in labels}
     labels = [j for j in labels if 1 < sizes[j] <= 0.75 * rows]
-    if max(sizes.values()) == rows and len(values) > 1:
+    if len(values) > 1 and any(size == rows and header[j] in IDENTIFIER for j, size in sizes.items()):
         return None
 
     def pairs(first: int, second: int) -> int:
@@ -60,14 +60,28 @@ def evident_long_table(grid: Grid, is_text: Bools, may_be_wide: bool) -> Table |
     is_named = header[sample] in SAMPLE or header[variable] in VARIABLE
     named_values = [j for j in values if header[j] in VALUE]
     if len(values) == 1 or len(named_values) == 1:
+        _refuse_mixing(grid, sample, variable, (named_values or values)[0])
         return _spread(grid, sample, variable, (named_values or values)[0], "rows" if is_named else None)
     if may_be_wide or not (header[sample] in SAMPLE and header[variable] in VARIABLE):
         return None
-    raise InputError(
+    raise UndecidedError(
         f"{grid.name} is a long table, with a row for each {header[sample]!r} and {header[variable]!r}, and the "
         f"values could be any of {listing(header[j] for j in values)}. Name the sample, variable and value columns, "
         f"as in long={(header[sample], header[variable], header[values[-1]])!r}."
     )
+
+
+def _refuse_mixing(grid: Grid, sample: int, variable: int, value: int) -> None:
+    """Rows that differ in time or dose are no repeats, and are averaged only on request."""
+    names = tuple(grid.header[j] for j in (sample, variable, value))
+    for column, name in enumerate(grid.header):
+        if name not in names and name in FACTOR and name not in REPEAT:
+            rows = pd.DataFrame({j: _codes(grid, j) for j in (sample, variable, column)}).drop_duplicates()
+            if rows.duplicated([sample, variable]).any():
+                raise UndecidedError(
+                    f"{grid.name} is a long table in which one {names[0]!r} and {names[1]!r} have rows that differ in "
+                    f"{name!r}. Give each {name!r} its own sample name or, to average over it, pass long={names!r}."
+                )
 
 
 def _codes(grid: Grid, column: int) -> Ints:
@@ -75,10 +89,10 @@ def _codes(grid: Grid, column: int) -> Ints:
 
 
 def _spread(grid: Grid, sample: int, variable: int, value: int, samples: Axis | None) -> Table:
-    for column in (sample, variable):
-        if (blank := grid.kinds[:, column] == BLANK).any():
+    for key in (sample, variable):
+        if (blank := grid.kinds[:, key] == BLANK).any():
             raise InputError(
-                f"{grid.name}, {grid.unit} {grid.lines[blank.argmax()]}: column {grid.header[column]!r} is empty. "
+                f"{grid.name}, {grid.unit} {grid.lines[blank.argmax()]}: column {grid.header[key]!r} is empty. "
                 "Fill it in, or remove the row."
             )
     numbers, notes = grid.values(np.array([value]))

@@ -46,11 +46,19 @@ def natural_key(name: object) -> tuple[Any, ...]:
 
 
 def spelling_key(name: str, between_digits: str = "") -> str:
-    """What is left of a name without its case, its punctuation and R's X prefix."""
+    """What is left of a name without its case, its punctuation, R's X prefix and the zeros that Excel strips."""
     folded = unicodedata.normalize("NFKC", _DATA_FILE.sub("", name)).casefold()
     words = re.sub(r"[\W_]+", " ", folded).strip()
     marked = re.sub(r"(?<=\d) (?=\d)", between_digits, words).replace(" ", "")
-    return re.sub(r"^x(?=\d)", "", marked) or name
+    return re.sub(r"^x?0*(?=\d+$)|^x(?=\d)", "", marked) or name
+
+
+def contradict(name: str, other: str) -> bool:
+    """Whether punctuation is what tells two names apart, as in CD4+ and CD4-, or 1_11 and 11_1."""
+    if (name.count("+") - other.count("+")) * (name.count("-") - other.count("-")) < 0:
+        return True
+    first, second = ([len(run) for run in re.findall(r"\d+", text)] for text in (name, other))
+    return first != second and len(first) == len(second) > 1
 
 
 def without_folders(names: list[str]) -> list[str]:
@@ -89,6 +97,10 @@ def text_index(labels: pd.Index | pd.Series | pa.Array) -> pd.Index:
 
 def repeated(names: list[str]) -> list[str]:
     return [name for name, count in Counter(names).items() if count > 1]
+
+
+def has_repeats(ids: pd.Index) -> bool:
+    return len(ids.array.unique()) < len(ids)  # several times quicker than is_unique on Arrow's strings
 
 
 def told_apart(ids: pd.Index) -> pd.Index:

@@ -27,7 +27,7 @@ def read(
     and `layer` chooses an AnnData's layer. What was assumed is in the frame's `attrs["notes"]`.
     """
     table = load_table(source, "given", -1, samples=samples, sheet=sheet, long=long, layer=layer)
-    found = orient(table, table.naming(table.likely_axis()), "expression")
+    found = orient(table, table.naming_alone(), "expression")
     refuse_repeated_samples(table.name, found.names)
     matrix = found.matrix(np.arange(len(found.names)), pd.Index(found.names))
     values = matrix.values if len(matrix.rows) == len(matrix.values) else matrix.values[matrix.rows]
@@ -37,6 +37,8 @@ def read(
 
 
 def refuse_repeated_samples(name: str, samples: list[str]) -> None:
+    if samples.count("") > 1:
+        raise InputError(f"{name} has {samples.count('')} rows with no sample name. Name them, or remove them.")
     if len(set(samples)) < len(samples):
         raise InputError(
             f"{name} has the sample name {listing(repeated(samples))} more than once. Give each sample its own name. "

@@ -1,20 +1,20 @@
 """Sample sheets and gene annotation: tables of text and numbers with a column of names somewhere."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from genesieve.errors import InputError, listing
+from genesieve.errors import InputError, check_choice, listing
 from genesieve.tables.formats import geo_samples, is_geo
 from genesieve.tables.frames import as_frame, has_names, is_anndata
 from genesieve.tables.grid import Grid
 from genesieve.tables.levels import typed
-from genesieve.tables.names import repeated, text_index
+from genesieve.tables.names import cell_text, repeated, text_index
 from genesieve.tables.table import Axis, Naming, details_as_names
-from genesieve.tables.vocabulary import IDENTIFIER, TOTAL, UNNAMED
+from genesieve.tables.vocabulary import IDENTIFIER, UNNAMED
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,7 @@ class Sheet:
     samples: Axis | None = None
     bare: bool = False  # may be joined by position
     notes: list[str] = field(default_factory=list)
+    wanted: Sequence[str] | None = None  # the only columns to keep
 
     @property
     def cells(self) -> pd.DataFrame:
@@ -39,16 +40,16 @@ class Sheet:
             heading, first = self.frame.columns[0], self.cells.iloc[:, 0]
             is_text = self.frame.dtypes.iloc[0].kind == "O"
             if (is_text and first.is_unique) or (heading in IDENTIFIER and first.nunique() > len(first) / 2):
-                return Naming("rows", text_index(first), heading)
-        return Naming("rows", text_index(self.frame.index), named=self.named)
+                return Naming("rows", text_index(first), heading, heading=heading)
+        return Naming("rows", text_index(self.frame.index), named=self.named, heading=cell_text(self.frame.index.name))
 
-    def namings(self) -> Iterator[Naming]:
+    def namings(self, role: str = "design") -> Iterator[Naming]:
         likely = self.likely_naming()
         if likely.named:
             yield likely
         if self.samples != "columns":
-            yield from details_as_names("rows", self.cells.iloc[:, :200])
-        if not likely.named:
+            yield from details_as_names("rows", self.cells.iloc[:, int(likely.column is not None) : 200])
+        if not likely.named and self.typed_as is None:
             yield likely
         if self.samples is None and self.frame.shape[1] > 2:
             yield self._transposed()
@@ -58,20 +59,27 @@ class Sheet:
 
     def columns(self, naming: Naming) -> pd.DataFrame:
         """A row for each of the naming's names, without those names."""
-        if naming.axis == "rows":
-            unwanted = [name for name in self.frame.columns[:1] if name in UNNAMED and self.cells[name].is_unique]
-            unwanted += [] if naming.column is None else [naming.column]
-            return self.frame.drop(columns=unwanted) if unwanted else self.frame
+        frame = self._by_row(naming) if naming.axis == "rows" else self._turned()
+        for name in self.wanted or ():
+            check_choice(f"column of {self.name}", name, frame.columns.tolist())
+        return frame if self.wanted is None else frame[list(dict.fromkeys(self.wanted))]
+
+    def _by_row(self, naming: Naming) -> pd.DataFrame:
+        unwanted = [] if naming.column is None else [naming.column]
+        for name in self.frame.columns[:1]:  # the row numbers that R and pandas write
+            if name in UNNAMED and (self.frame[name].dtype.kind in "iu" or not name) and self.frame[name].is_unique:
+                unwanted.append(name)
+        return self.frame.drop(columns=unwanted) if unwanted else self.frame
+
+    def _turned(self) -> pd.DataFrame:
         cells = self.cells if self.named else self.cells.set_index(self.cells.columns[0])
         turned = cells.T.set_axis(text_index(cells.index), axis=1)
         return turned.infer_objects() if self.typed_as is None else typed(turned)
 
 
-def grid_sheet(grid: Grid, samples: Axis | None) -> Sheet:
+def grid_sheet(grid: Grid) -> Sheet:
     if is_geo(grid):
         return Sheet(grid.name, geo_samples(grid).set_axis(pd.Index(grid.header[1:])), named=True)
-    if len(grid.lines) > 1 and grid.cell(-1, 0) in TOTAL:
-        grid = grid.keep(grid.lines != grid.lines[-1])
     cells = grid.frame(range(len(grid.header)))
     cells.columns = pd.Index([grid.header[0], *cells.columns[1:]])
     _refuse_repeated_columns(grid.name, cells)
@@ -79,10 +87,10 @@ def grid_sheet(grid: Grid, samples: Axis | None) -> Sheet:
     commas = [j for j in range(min(cells.shape[1], 200)) if cells.iloc[:, j].str.contains(",", regex=False).any()]
     decimal_comma = any((np.nan_to_num(grid.numbers[:, j], posinf=0, neginf=0) % 1).any() for j in commas)
     frame = typed(cells, decimal_comma)
-    return Sheet(grid.name, frame, False, cells, samples, notes=grid.notes)
+    return Sheet(grid.name, frame, False, cells, notes=grid.notes)
 
 
-def memory_sheet(name: str, source: Any, samples: Axis | None = None) -> Sheet:
+def memory_sheet(name: str, source: Any) -> Sheet:
     frame = as_frame(name, source.obs if is_anndata(source) else source, "group")
     is_bare = frame is None or isinstance(source, Mapping)
     if frame is None:
@@ -98,7 +106,7 @@ def memory_sheet(name: str, source: Any, samples: Axis | None = None) -> Sheet:
         frame = frame.set_axis(columns, axis=1)
     _refuse_repeated_columns(name, frame)
     named = has_names(frame)
-    return Sheet(name, frame, named, samples=samples, bare=is_bare and not named)
+    return Sheet(name, frame, named, bare=is_bare and not named)
 
 
 def _refuse_repeated_columns(name: str, frame: pd.DataFrame) -> None:

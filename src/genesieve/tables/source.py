@@ -8,7 +8,10 @@ from typing import Any, Literal, TypeAlias
 
 @dataclass(frozen=True)
 class File:
-    """A path with instructions for reading it."""
+    """A path with instructions for reading it, which goes wherever a path does.
+
+    `columns` keeps only some columns of a sample sheet, or some variables of a table. The rest are as in `read`.
+    """
 
     path: str | os.PathLike[str]
     _: KW_ONLY
@@ -16,6 +19,7 @@ class File:
     sheet: str | int | None = None
     long: tuple[str, str, str] | None = None
     layer: str | None = None
+    columns: tuple[str, ...] | None = None
 
 
 Data: TypeAlias = Any

@@ -32,11 +32,14 @@ ANNOTATION = Headings(
     |width|position|pos|description|biotype|gc|gccontent)(name|position|bp)?
     | (gene|probe|transcript|protein)(id|name)s?
     | (gene|hgnc|hugo|mgi)?symbol | (entrez|ncbi|ensembl|hgnc)(gene)?(id)? | mapinfo | locus | annotation | gweight
-    | (row|average)?(mz|rt|retentiontime)(min)? | mass | molweight(kda)? | id"""
+    | (row|average)?(mz|rt|retentiontime)(min)? | mass | molweight(kda)? | id
+    | (grand|row)?(total|sum|mean) | average | basemean | aveexpr | log2?(fc|foldchange) | pvalue
+    | padj | adjpval | fdr"""
 )
 # These describe a sample where they stand before the first gene.
 FACTOR = Headings(
     r"""(class|label|group|condition|treatment|phenotype|genotype|dose|time|timepoint|hour|day|week|minute|batch|block
     |plate|replicate|subject|patient|donor|age|sex|gender|concentration|temperature|eweight)(s|e?s|id|h|min|um)?"""
 )
+REPEAT = Headings(r".*(rep|replicate|repeat|run|plate|well|batch|experiment|injection|date)(s|id|no|number)?")
 TOTAL = Headings(r"(grand|column)?totals?|sum")

@@ -3,7 +3,7 @@
 import re
 import zipfile
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 from pathlib import Path
 
 import numpy as np
@@ -26,18 +26,25 @@ def workbook_grid(path: Path, sheet: str | int | None, n_jobs: int = 1) -> Grid:
         _check_size(path)
         with path.open("rb") as stream:
             book = CalamineWorkbook.from_filelike(stream)
+        load = partial(book.get_sheet_by_name, load_merged_cells=path.suffix.lower() != ".ods")
         if sheet is None:
-            shown = [found.name for found in book.sheets_metadata if found.visible == SheetVisibleEnum.Visible]
-            chosen = next((name for name in shown if book.get_sheet_by_name(name).height), book.sheet_names[0])
+            shown = (load(found.name) for found in book.sheets_metadata if found.visible == SheetVisibleEnum.Visible)
+            chosen = next((found for found in shown if min(found.height, found.width) > 1), None)
+            chosen = chosen or load(book.sheet_names[0])
         else:
-            chosen = _named(path.name, book.sheet_names, sheet)
-        rows = book.get_sheet_by_name(chosen).to_python(skip_empty_area=False)
-    heading = find_heading(path.name, [[cell_text(cell).strip() for cell in row] for row in rows[:HEAD_ROWS]])
+            chosen = load(_named(path.name, book.sheet_names, sheet))
+        rows = chosen.to_python(skip_empty_area=False)
+        merged = [] if path.suffix.lower() == ".ods" else chosen.merged_cell_ranges
+    name = path.name if len(book.sheet_names) == 1 else f"{path.name} [{chosen.name}]"
+    heading = find_heading(name, [[cell_text(cell).strip() for cell in row] for row in rows[:HEAD_ROWS]])
+    for (top, column), (bottom, _) in merged:  # a level that is merged down over its samples
+        for row in rows[top + 1 : bottom + 1] if top > heading.row else ():
+            row[column : column + 1] = rows[top][column : column + 1]
     body = rows[heading.row + 1 :]
     columns = [_as_text(column) for column in (zip(*body, strict=True) if body else [()] * len(heading.names))]
-    grid = text_grid(path.name, heading, columns, np.arange(len(body)) + heading.row + 2, "row", "", n_jobs)
-    if sheet is None and len(book.sheet_names) > 1:
-        note = f"{path.name}: read the sheet {chosen!r} of {listing(book.sheet_names)}; sheet= chooses another."
+    grid = text_grid(name, heading, columns, np.arange(len(body)) + heading.row + 2, "row", "", n_jobs)
+    if len(book.sheet_names) > 1 and chosen.name != sheet:
+        note = f"{path.name}: read the sheet {chosen.name!r} of {listing(book.sheet_names)}; sheet= chooses another."
         return replace(grid, notes=[note, *grid.notes])
     return grid
 
