@@ -44,6 +44,7 @@ class Result(ABC):
         report: bool = True,
         xlsx: bool = False,
         figures: str | Iterable[str] = (),
+        n_jobs: int = -1,
     ) -> Path:
         """Write the result folder, whole or not at all. `genesieve.load` reopens it.
 
@@ -52,7 +53,7 @@ class Result(ABC):
         """
         from genesieve.report import save
 
-        return save(self, folder, overwrite=overwrite, report=report, xlsx=xlsx, figures=figures)
+        return save(self, folder, overwrite=overwrite, report=report, xlsx=xlsx, figures=figures, n_jobs=n_jobs)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}\n{self.summary()}"

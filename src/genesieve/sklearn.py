@@ -123,4 +123,4 @@ class PvaSelector(_Selector):
 
 def _keep_options(self: _Selector, **options: Any) -> None:
     """scikit-learn reads the options from the signature, and wants each as an attribute, unchanged."""
-    vars(self).update(options)
+    self.__dict__.update(options)

@@ -124,9 +124,8 @@ def test_an_h5ad_file_serves_alone(run, mice):
     run(f"asca mice.h5ad --layer log --model '{MODEL}' -o a --no-report")
     assert gs.load("a").selected == gs.asca(mice.expression, mice.design, MODEL).selected
     acids = list(mice.responses)[:3]
-    run(
-        f"pva mice.h5ad --layer log --responses-columns {','.join(acids)} --covariates-columns genotype -o b --no-report"
-    )
+    columns = f"--responses-columns {','.join(acids)} --covariates-columns genotype"
+    run(f"pva mice.h5ad --layer log {columns} -o b --no-report")
     assert (
         gs.load("b").selected
         == gs.pva(mice.expression, mice.responses[acids], covariates=mice.design[["genotype"]]).selected

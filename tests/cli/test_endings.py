@@ -25,6 +25,8 @@ COMMAND = [sys.executable, "-m", "genesieve"]
         (f"{SCREEN} -o . --overwrite", "no genesieve result"),
         (f"{SCREEN} -o out --levl 0.1", "--level"),
         (f"{SCREEN} -o out --level abc", "abc"),
+        (f"{SCREEN} -o out --shuffles 99.5", "whole number"),
+        (f"{ASCA} + genotype", "quotes"),
         (f"{SCREEN} -o out --level 5", "between 0 and 1"),
         (f"{SCREEN} -o out --rule elbow --level 0.1", "--rule fdr"),
         (f"{SCREEN} -o out --figures jpg", "'png'"),
@@ -67,6 +69,12 @@ def test_the_folder_is_checked_before_the_work(run, monkeypatch):
     monkeypatch.setattr(gs, "screen", lambda **_: pytest.fail("the work began"), raising=False)
     assert "--overwrite" in run(f"{SCREEN} -o out", status=2).err
     assert "input of this run" in run(f"{SCREEN} -o out --overwrite --annotation out/genes.tsv", status=2).err
+
+
+@pytest.mark.skipif(sys.flags.dev_mode, reason="development mode lets faults through")
+def test_a_fault_is_not_blamed_on_the_input(run, monkeypatch):
+    monkeypatch.setattr(gs, "screen", lambda **_: 1 / 0, raising=False)
+    assert "ZeroDivisionError" in run(f"{SCREEN} -o out", status=1).err
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,9 @@ import genesieve as gs
 from genesieve.report.contents import file_names
 from genesieve.report.text_files import write_table
 
+# pandas 2 needs the option to read every digit, and pandas 3 warns of it.
+pytestmark = pytest.mark.filterwarnings("ignore:The 'float_precision' argument", "ignore:The default load_merged_cells")
+
 
 def read(path, **options):
     return pd.read_csv(path, sep="\t", float_precision="round_trip", **options)
@@ -100,5 +103,5 @@ def test_any_table_reads_back(tmp_path_factory, rows):
 
 def test_a_table_of_many_batches_keeps_its_order(tmp_path):
     table = pd.DataFrame(np.arange(3000 * 600).reshape(3000, 600), columns=map(str, range(600)))
-    write_table(table, tmp_path / "wide.tsv")
+    write_table(table, tmp_path / "wide.tsv", n_jobs=2)
     pd.testing.assert_frame_equal(read(tmp_path / "wide.tsv"), table)

@@ -1,18 +1,20 @@
 """The commands, and how a run ends."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
 from collections.abc import Sequence
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
 from genesieve import __version__
 from genesieve.cli import designs, responses, simulations, studies, tour
 from genesieve.cli.messages import say
-from genesieve.errors import GenesieveError
+from genesieve.errors import GenesieveError, listing
 
-_BAD_INPUT, _INTERRUPTED, _NO_READER = 2, 130, 141
+_FAULT, _BAD_INPUT, _INTERRUPTED, _NO_READER = 1, 2, 130, 141
 
 _HELP = """Which of tens of thousands of genes matter, from a few dozen samples, at a stated error rate.
 
@@ -50,16 +52,22 @@ def build() -> App:
     return app
 
 
+def _set_up_process() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a cancelled job cleans up as Ctrl-C does
+    # Imports make many objects and little garbage: searching them for cycles would take a tenth of a short run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, by default the process's own, and return its exit status."""
     if arguments is None:
-        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a cancelled job cleans up as Ctrl-C does
+        _set_up_process()
     try:
         build()(sys.argv[1:] if arguments is None else arguments)
         sys.stdout.flush()
     except CycloptsError as error:
-        command = " ".join(["genesieve", *(error.command_chain or ())])
-        say(f"Error: {error} See {command} --help.")
+        say(f"Error: {_usage_fault(error)} See {' '.join(['genesieve', *(error.command_chain or ())])} --help.")
     except GenesieveError as error:
         say(f"Error: {error}")
     except MemoryError:
@@ -70,6 +78,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit would complain
         return _NO_READER
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        say(
+            f"Error: genesieve failed in a way that it should not ({type(error).__name__}: {error}). Please report "
+            "this, with what the same command prints under PYTHONDEVMODE=1."
+        )
+        return _FAULT
     else:
         return 0
     return _BAD_INPUT
+
+
+def _usage_fault(error: CycloptsError) -> str:
+    if isinstance(error, UnusedCliTokensError):
+        return f"Did not expect {listing(error.unused_tokens or ())}. Put quotes around a formula or name with spaces."
+    return str(error)

@@ -7,7 +7,7 @@ from cyclopts import Group, Parameter
 
 import genesieve
 from genesieve.cli.files import AnnotationFile, DesignReading, ExpressionReading, SampleMapFile, file, file_or_columns
-from genesieve.cli.flags import ANALYSIS, Jobs, Seed, Transform
+from genesieve.cli.flags import ANALYSIS, Jobs, Seed, Transform, count
 from genesieve.cli.responses import Expression
 from genesieve.cli.running import Output, run
 from genesieve.cli.values import items, one_or_pair, single_assignments, typed
@@ -52,7 +52,7 @@ class Options(AnnotationFile, SampleMapFile, DesignReading, ExpressionReading):
     reference: Annotated[list[str] | None, Parameter(help="The levels to compare against: group=control.")] = None
     scale: Annotated[str, Parameter(help="Scale the genes: none, unit, pareto or residual.")] = "none"
     intervals: Annotated[str, Parameter(help="Bootstrap intervals: scores, all (loadings too) or none.")] = "scores"
-    shuffles: Annotated[int | None, Parameter(help="Shuffles for the tests and the shuffle rules.")] = None
+    shuffles: Annotated[int | None, count("Shuffles for the tests and the shuffle rules.")] = None
     transform: Transform = "auto"
     seed: Seed = 0
     n_jobs: Jobs = -1
@@ -124,4 +124,4 @@ def _components(given: list[str]) -> Any:
     if len(given) == 1 and "=" not in given[0]:
         return typed(given[0])
     by_term = single_assignments("--components", given, "time=1,time:group=2")
-    return {term: typed(count) for term, count in by_term.items()} or None
+    return {term: typed(kept) for term, kept in by_term.items()} or None

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from genesieve.cli.flags import reading
+from genesieve.cli.messages import READING
 from genesieve.cli.values import items
 from genesieve.errors import InputError
 
@@ -19,15 +20,14 @@ def file(path: str | None, role: str, flags: Mapping[str, Any]) -> "File | None"
     from genesieve.tables import File
 
     prefix = "" if role == "expression" else f"{role}_"
-    given = {how: flags.get(prefix + how) for how in ("samples", "sheet", "long", "layer", "columns")}
-    given = {how: value for how, value in given.items() if value is not None}
+    given = {how: flags[prefix + how] for how in READING if flags.get(prefix + how) is not None}
     if path is None:
         if given:
             flag = f"--{prefix}{next(iter(given))}".replace("_", "-")
             raise InputError(f"{flag} says how to read the {role.replace('_', ' ')} file, but none was given.")
         return None
-    lists = {how: tuple(items(given[how])) for how in ("long", "columns") if how in given}
-    return File(path, **given | lists)
+    given.update({how: tuple(items(given[how])) for how in ("long", "columns") if how in given})
+    return File(path, **given)
 
 
 def file_or_columns(path: str | None, role: str, flags: Mapping[str, Any]) -> "File | list[str] | None":

@@ -1,8 +1,9 @@
 """The panels of --help, and the flags that most commands have."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
-from cyclopts import Group, Parameter
+from cyclopts import Group, Parameter, Token
 
 ANALYSIS = Group("Analysis", sort_key=2)
 _READING = Group("Reading the files", sort_key=3)
@@ -16,6 +17,18 @@ def reading(text: str) -> Parameter:
     return Parameter(group=_READING, help=text)
 
 
-Seed = Annotated[int, analysis("The same seed gives the same result.")]
-Jobs = Annotated[int, analysis("Workers; -1 is every core. It never changes the result.")]
+def count(text: str) -> Parameter:
+    return Parameter(group=ANALYSIS, help=text, converter=_whole)
+
+
+def _whole(_: type, tokens: Sequence[Token]) -> int:
+    """cyclopts would round 2.5."""
+    try:
+        return int(tokens[0].value)
+    except ValueError:
+        raise ValueError("it must be a whole number.") from None
+
+
+Seed = Annotated[int, count("The same seed gives the same result.")]
+Jobs = Annotated[int, count("Workers; -1 is every core. It never changes the result.")]
 Transform = Annotated[str, analysis("The expression values' scale: auto, none, log2 or counts.")]

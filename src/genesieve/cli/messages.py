@@ -5,9 +5,10 @@ import sys
 from collections.abc import Mapping
 from typing import TextIO
 
-_READING = "samples|sheet|long|layer|columns"
+READING = ("samples", "sheet", "long", "layer", "columns")  # the options of a File
+
 _OPTIONS = (
-    f"{_READING}|rule|level|statistic|shuffles|n_genes|centre|h|transform|response_transform|sample_map|annotation|"
+    f"{'|'.join(READING)}|rule|level|statistic|shuffles|n_genes|centre|h|transform|response_transform|sample_map|annotation|"
     "covariates|active|overwrite|model|components|subject|blocks|numeric|scale|intervals|reference|contrasts|n_jobs|"
     "design|responses|simulator|sizes|grid|structure|fit|adjust|cv|stability"
 )
@@ -37,7 +38,7 @@ def with_flags(message: str, files: Mapping[str, str]) -> str:
         name, value = found["name"] or found["bare"], found["value"]
         if name is None:
             return found[0]
-        if re.fullmatch(_READING, name) and role != "expression":
+        if name in READING and role != "expression":
             name = f"{role}_{name}"
         name = "--" + name.replace("_", "-")
         if value in (None, "True"):

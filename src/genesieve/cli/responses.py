@@ -16,7 +16,7 @@ from genesieve.cli.files import (
     file,
     file_or_columns,
 )
-from genesieve.cli.flags import ANALYSIS, Jobs, Seed, Transform, analysis, reading
+from genesieve.cli.flags import ANALYSIS, Jobs, Seed, Transform, analysis, count, reading
 from genesieve.cli.running import Output, run
 from genesieve.cli.values import numbers
 from genesieve.errors import InputError
@@ -24,7 +24,7 @@ from genesieve.errors import InputError
 Expression = Annotated[str, Parameter(help="Genes by samples, either way round: CSV, TSV, xlsx, h5ad, Parquet...")]
 Responses = Annotated[str | None, Parameter(help="Drugs or traits by samples. The tables are joined by sample name.")]
 Level = Annotated[float | None, analysis("The error rate to hold; 0.05 unless given.")]
-Shuffles = Annotated[int | None, analysis("Shuffles for the null; by default 39 to 999.")]
+Shuffles = Annotated[int | None, count("Shuffles for the null; by default 39 to 999.")]
 
 
 @Parameter(name="*", group=ANALYSIS)
@@ -78,11 +78,11 @@ def pva(
     output: Output,
     rule: Annotated[str, analysis("permutation, or the published noise-band, which holds no rate.")] = "permutation",
     level: Level = None,
-    n_genes: Annotated[int | None, analysis("Return this many genes, whatever the rule.")] = None,
+    n_genes: Annotated[int | None, count("Return this many genes, whatever the rule.")] = None,
     statistic: Annotated[str | None, analysis("pii or snr; by default pii, or snr under the noise band.")] = None,
     shuffles: Shuffles = None,
-    stability: Annotated[int, analysis("Subsamples for each gene's selection frequency, such as 50.")] = 0,
-    cv: Annotated[int, analysis("Folds for each response's cross-validated R2, such as 10.")] = 0,
+    stability: Annotated[int, count("Subsamples for each gene's selection frequency, such as 50.")] = 0,
+    cv: Annotated[int, count("Folds for each response's cross-validated R2, such as 10.")] = 0,
     shared: Shared | None = None,
 ) -> None:
     r"""Find a short list of genes, each of which adds to what the others say about the responses.
@@ -105,9 +105,9 @@ def validate_screen(
     *,
     output: Output,
     active: Annotated[list[str] | None, analysis("How many top genes to plant; 5,15,30 unless given.")] = None,
-    resamples: Annotated[int, analysis("Data sets for each score and number planted.")] = 2000,
+    resamples: Annotated[int, count("Data sets for each score and number planted.")] = 2000,
     false_genes: Annotated[
-        int | None, analysis("Inactive genes in each list; by default as many as were planted.")
+        int | None, count("Inactive genes in each list; by default as many as were planted.")
     ] = None,
     shared: Shared | None = None,
 ) -> None:

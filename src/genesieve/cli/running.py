@@ -41,7 +41,7 @@ class Output:
 def run(job: Callable[..., "Result"], output: Output, **arguments: Any) -> None:
     with checked(output, arguments) as files:
         result = job(**arguments)
-        result.save(output.folder, overwrite=output.overwrite, **output.contents())
+        result.save(output.folder, overwrite=output.overwrite, n_jobs=arguments["n_jobs"], **output.contents())
     tell(result, output.folder, output.report, files)
 
 

@@ -8,7 +8,7 @@ from cyclopts import Parameter
 
 import genesieve
 from genesieve.cli.files import Axis, file
-from genesieve.cli.flags import ANALYSIS, Seed, Transform, reading
+from genesieve.cli.flags import ANALYSIS, Seed, Transform, count, reading
 from genesieve.cli.running import Output, checked, tell
 from genesieve.cli.values import assignments, typed
 
@@ -39,25 +39,25 @@ class Factorial(Background):
     factors: Annotated[
         list[str] | None, Parameter(help="Numbers of levels, or their names: time=3,group=control,treated.")
     ] = None
-    replicates: Annotated[int | None, Parameter(help="Samples in each cell; 4, or what a background fills.")] = None
-    genes: Annotated[int | None, Parameter(help="3,000, or all of a background's.")] = None
+    replicates: Annotated[int | None, count("Samples in each cell; 4, or what a background fills.")] = None
+    genes: Annotated[int | None, count("3,000, or all of a background's.")] = None
     responding: Annotated[float, Parameter(help="The share of genes with a signal.")] = 0.05
-    classes: Annotated[int, Parameter(help="How many patterns they follow.")] = 10
+    classes: Annotated[int, count("How many patterns they follow.")] = 10
     noise: Annotated[float, Parameter(help="The deviation between replicates, over the pattern's amplitude.")] = 0.3
 
 
 @Parameter(name="*", group=ANALYSIS)
 @dataclass(kw_only=True)
 class Multiresponse(Background):
-    samples: Annotated[int | None, Parameter(help="88, or all of a background's.")] = None
-    genes: Annotated[int | None, Parameter(help="2,000, or all of a background's.")] = None
-    responses: Annotated[int, Parameter(help="How many responses.")] = 20
-    active: Annotated[int, Parameter(help="How many genes they depend on.")] = 10
+    samples: Annotated[int | None, count("88, or all of a background's.")] = None
+    genes: Annotated[int | None, count("2,000, or all of a background's.")] = None
+    responses: Annotated[int, count("How many responses.")] = 20
+    active: Annotated[int, count("How many genes they depend on.")] = 10
     noise: Annotated[float, Parameter(help="The deviation of the errors.")] = 1.0
     structure: Annotated[str, Parameter(help="The correlation among genes: ar1, blocks or factors.")] = "ar1"
     gene_correlation: Annotated[float | None, Parameter(help="Its strength; 0.5 unless given.")] = None
-    block_size: Annotated[int, Parameter(help="Genes in a block.")] = 20
-    latent_factors: Annotated[int, Parameter(help="How many factors.")] = 5
+    block_size: Annotated[int, count("Genes in a block.")] = 20
+    latent_factors: Annotated[int, count("How many factors.")] = 5
     coefficient_correlation: Annotated[float, Parameter(help="Between two responses' coefficients.")] = 0.0
     error_correlation: Annotated[float, Parameter(help="Between two responses' errors.")] = 0.0
 
@@ -101,5 +101,5 @@ def _write(simulator: Callable[..., Any], output: Output, flags: dict[str, Any])
         inputs = {} if background is None else {"background": provenance(background)}
         record, data = recorded(simulator(**arguments, background=background), inputs, flags["transform"])
         with staged(output.folder, output.overwrite) as new:
-            fill(new, record, **output.contents(), data=data)
+            fill(new, record, **output.contents(), n_jobs=1, data=data)
     tell(record, output.folder, output.report, files)

@@ -9,7 +9,7 @@ from cyclopts import Group, Parameter
 import genesieve
 from genesieve.cli import values
 from genesieve.cli.files import DesignReading, ExpressionReading, ResponsesReading, SampleMapFile, file, file_or_columns
-from genesieve.cli.flags import ANALYSIS, Jobs, Seed, Transform
+from genesieve.cli.flags import ANALYSIS, Jobs, Seed, Transform, count
 from genesieve.cli.running import Output, run
 from genesieve.errors import InputError
 
@@ -20,7 +20,7 @@ _POWER = Group("The study power", sort_key=2.5)
 @dataclass(kw_only=True)
 class Options(SampleMapFile, ResponsesReading, DesignReading, ExpressionReading):
     quick: Annotated[bool, Parameter(help="A few small scenarios, to see what the study does.")] = False
-    repeats: Annotated[int | None, Parameter(help="Data sets in each scenario.")] = None
+    repeats: Annotated[int | None, count("Data sets in each scenario.")] = None
     grid: Annotated[list[str] | None, Parameter(help="Other scenarios, by simulator option: noise=0.5,1.")] = None
     scheduler: Annotated[str | None, Parameter(help="The address of a Dask scheduler to send the work to.")] = None
     checkpoint: Annotated[

@@ -42,7 +42,8 @@ def demo(*, output: Output, seed: Seed = 0, n_jobs: Jobs = -1) -> None:
             genesieve.asca(expression, design, "genotype * diet", contrasts=["genotype"], seed=seed, n_jobs=n_jobs),
         ]
         for result in results:
-            fill(folders.enter_context(staged(output.folder / result.job, output.overwrite)), result, **contents)
+            new = folders.enter_context(staged(output.folder / result.job, output.overwrite))
+            fill(new, result, n_jobs=n_jobs, **contents)
     for result in results:
         say(f"{result.job}: {_JOBS[result.job]}", sys.stdout)
         tell(result, output.folder / result.job, output.report, {})

@@ -38,6 +38,7 @@ def save(
     report: bool = True,
     xlsx: bool = False,
     figures: str | Iterable[str] = (),
+    n_jobs: int = -1,
 ) -> Path:
     """See `Result.save`."""
     path, formats = as_folder(folder), figure_formats(figures)
@@ -47,7 +48,7 @@ def save(
         for file in (path / name for name in replaced_files(path, overwrite)):
             if any(file.name == name and checksum(file) == digest for name, digest in inputs):
                 raise input_in_the_way(path, file.name)
-        fill(new, result, report=report, xlsx=xlsx, figures=formats)
+        fill(new, result, report=report, xlsx=xlsx, figures=formats, n_jobs=n_jobs)
     return path
 
 
@@ -65,6 +66,7 @@ def fill(
     report: bool,
     xlsx: bool,
     figures: list[str],
+    n_jobs: int,
     data: Mapping[str, pd.DataFrame] | None = None,
 ) -> None:
     """Write every file into an empty folder. `data` are simulated tables, by file name, to be read back as input."""
@@ -76,9 +78,9 @@ def fill(
     write_stored(result, file(STORED))
     tables = tables_of(result)
     for name, table in tables.items():
-        write_table(table, file(name))
+        write_table(table, file(name), n_jobs)
     for name, table in (data or {}).items():
-        write_table(table, file(name), exact=True)
+        write_table(table, file(name), n_jobs, exact=True)
     if isinstance(result, GeneResult):
         write_ids(result.selected, file("selected.txt"))
         rankings = result.rankings()
@@ -91,10 +93,9 @@ def fill(
     if figures:
         from genesieve import plots
 
-        drawn = dict(plots.figures(result))
-        for name, stem in file_names(drawn).items():
+        for name, figure in plots.figures(result).items():
             for suffix in figures:
-                drawn[name].savefig(file(f"figures/{stem}.{suffix}"), dpi=200)
+                figure.savefig(file(f"figures/{name}.{suffix}"))
     if report:
         from genesieve.report.page import render
 

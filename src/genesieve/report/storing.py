@@ -18,7 +18,8 @@ _TEXT = pd.Series([""]).dtype  # object under pandas 2, str under pandas 3
 def write_stored(value: object, path: Path) -> None:
     arrays: dict[str, Any] = {}
     tree = json.dumps(_encoded(value, arrays), default=plain)
-    np.savez(path, **arrays, **{_TREE: np.frombuffer(tree.encode(), np.uint8)})
+    arrays[_TREE] = np.frombuffer(tree.encode(), np.uint8)
+    np.savez(path, **arrays)
 
 
 def read_stored(kind: type, path: Path) -> Any:

@@ -26,7 +26,7 @@ def flat(table: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([table.index.to_frame(index=False), table.reset_index(drop=True)], axis=1)
 
 
-def write_table(table: pd.DataFrame, path: Path, *, exact: bool = False) -> None:
+def write_table(table: pd.DataFrame, path: Path, n_jobs: int = 1, *, exact: bool = False) -> None:
     """Text that a spreadsheet would run as a formula gets an apostrophe, unless the table must be `exact`."""
     table, separator = flat(table), "," if path.suffix == ".csv" else "\t"
 
@@ -45,7 +45,7 @@ def write_table(table: pd.DataFrame, path: Path, *, exact: bool = False) -> None
     parts = batches(len(table), max(_BATCH_CELLS // max(len(columns), 1), _LEAST_ROWS))
     with path.open("wb") as stream:
         stream.write(separator.join(cells(pa.array(map(str, table.columns), pa.string())).to_pylist()).encode() + b"\n")
-        for text in in_threads(lambda part: lines(cells(column[part]) for column in columns), parts, -1, "Writing"):
+        for text in in_threads(lambda part: lines(cells(column[part]) for column in columns), parts, n_jobs, "Writing"):
             stream.writelines([text, b"\n"])
 
 
