@@ -115,7 +115,7 @@ class StudyPlots:
         return _draw("studies.methods", ax, self, measures)
 
     def plot_factors(self, family: str = "shuffles", measure: str = "mcc", *, ax: Target = None) -> Panels:
-        """For "asca-1", of the "shuffles", "spe" or "minas" rules: a panel by method, level and each scenario factor."""
+        """For the "shuffles", "spe" or "minas" rules of "asca-1": a panel by method, level and scenario factor."""
         return _draw("studies.factors", ax, self, family, measure)
 
     def plot_levels(self, *, ax: Target = None) -> Panels:

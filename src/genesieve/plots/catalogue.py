@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+import pandas as pd
 from matplotlib.figure import Figure
 
 from genesieve.plots import genes, principal, profiles, samples, screening, slopes, studies, terms
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     from genesieve.studies import StudyResult
 
 _DPI = 160
-_PAGE_TERMS = 3
 _BOXES = "Boxes hold the middle half of the data sets, and whiskers nine in ten."
 _MEANS = "Each line is a mean over data sets and the other scenarios, in a band of two standard errors."
 
@@ -39,7 +39,9 @@ class Entry:
 def entries(result: "Result", brief: bool = False) -> Iterator[Entry]:
     """`brief` keeps to the leading terms of a large model."""
     if hasattr(result, "quality"):
-        caption = "From the 500 most variable genes. The dashed line is the median distance; diamonds are outliers."
+        caption = (
+            "From the most variable genes, up to 500. The dashed line is the median distance. Any outliers are ringed."
+        )
         yield Entry("samples", "Samples", caption, samples.samples)
     kinds: dict[str, Callable[[Any], Iterator[Entry]]] = {
         "screen": _screen,
@@ -89,13 +91,12 @@ def _validation(_: "ValidationResult") -> Iterator[Entry]:
 
 
 def _asca(result: "AscaResult", brief: bool) -> Iterator[Entry]:
-    caption = "All else is noise and whatever the model leaves out or removes. Each p is for the term as a whole."
+    names = _leading_terms(result.terms) if brief else list(result.terms.index)
+    some = "" if len(names) == len(result.terms) else f" The figures that follow show the {len(names)} clearest terms."
+    caption = f"All else is noise and whatever the model leaves out or removes. Each p is for the whole term.{some}"
     yield Entry("variance", "Variance by term", caption, terms.variance)
-    leading = result.terms.sort_values(["p", "share"], ascending=[True, False]).index[: _PAGE_TERMS if brief else None]
-    names = [term for term in result.terms.index if term in leading]
-    some = "" if len(names) == len(result.terms) else f" Figures here are of the {len(names)} clearest terms."
     if result.terms.loc[names, "df"].max() > 1:
-        caption = f"How each term's variance divides among its components. Filled marks were kept.{some}"
+        caption = "How each term's variance divides among its components. Filled marks were kept."
         yield Entry("scree", "Components", caption, partial(terms.scree, terms=names))
     intervals = "" if result.options["intervals"] == "none" else ", with 95% bootstrap intervals"
     caption = f"The main patterns of each term{intervals}. A pattern's sign is arbitrary: read it with the loadings."
@@ -125,6 +126,13 @@ def _asca(result: "AscaResult", brief: bool) -> Iterator[Entry]:
     if result.selected:
         caption = "Fitted means of the strongest genes, with one residual standard deviation on either side."
         yield Entry("genes", "Gene profiles", caption, profiles.genes)
+
+
+def _leading_terms(table: pd.DataFrame) -> list[str]:
+    """The significant terms, but at least three and at most six, in the model's order."""
+    count = min(max(int((table["p"] <= 0.05).sum()), 3), 6)
+    leading = table.sort_values(["p", "share"], ascending=[True, False]).index[:count]
+    return [term for term in table.index if term in leading]
 
 
 def _study(result: "StudyResult") -> Iterator[Entry]:

@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
-from genesieve.arrays import Floats
+from genesieve.arrays import Floats, Ints
 from genesieve.errors import check_choice
 from genesieve.plots.sheet import Sheet
 from genesieve.plots.style import plain, series_styles
@@ -26,7 +25,7 @@ def along(design: pd.DataFrame, given: str | None = None) -> str:
         check_choice("variable", given, list(design))
         return given
 
-    def fitness(name: str) -> tuple[bool, ...] | tuple[int, ...]:
+    def fitness(name: str) -> tuple[bool, bool, int]:
         levels = levels_of(design[name])
         return bool(_TIME.search(name)) and len(levels) != 2, _ordered(name, levels), len(levels)
 
@@ -34,7 +33,7 @@ def along(design: pd.DataFrame, given: str | None = None) -> str:
 
 
 def levels_of(variable: pd.Series) -> list[str]:
-    """None for a numeric variable."""
+    """A numeric variable has none."""
     return list(variable.cat.categories) if isinstance(variable.dtype, pd.CategoricalDtype) else []
 
 
@@ -47,19 +46,18 @@ class Profiles:
         self._factors = [name for name in settings if name != x and levels_of(settings[name])]
         # A second numeric variable scatters the values, so that a line through them would mean nothing.
         self._joined = _ordered(x, self._levels) and len(self._factors) + 1 == settings.shape[1]
-        codes = np.column_stack([np.zeros(len(settings), int), *(settings[name].cat.codes for name in self._factors)])
-        _, first, series = np.unique(codes, axis=0, return_index=True, return_inverse=True)
         order = np.argsort(self._places, kind="stable")
-        self._rows = [order[series.ravel()[order] == number] for number in range(len(first))]
-        self._names = [", ".join(levels) for levels in settings[self._factors].to_numpy()[first]]
-        self._styles = list(_styles(codes[first, 1:]))
+        self._groups = [
+            (name, order[rows], style) for name, rows, style in groups_of(settings[self._factors].take(order))
+        ]
 
     def draw(self, sheet: Sheet, ax: Axes, values: Floats, lower: Floats, upper: Floats) -> None:
         crowded = not 0 < len(self._levels) <= _MANY_LEVELS
         spread = 0 if not self._levels or (self._joined and crowded) else 0.25 if self._joined else 0.7
-        shifts = spread * ((np.arange(len(self._rows)) + 0.5) / len(self._rows) - 0.5)
-        key: list[Artist] = []
-        for rows, style, shift in zip(self._rows, self._styles, shifts, strict=True):
+        shifts = spread * ((np.arange(len(self._groups)) + 0.5) / len(self._groups) - 0.5)
+        size = 5 if not (crowded and self._joined) else 3 if self._levels else 0
+        key = []
+        for (name, rows, style), shift in zip(self._groups, shifts, strict=True):
             x = self._places[rows] + shift
             if self._joined and crowded:
                 ax.fill_between(x, lower[rows], upper[rows], color=style["color"], alpha=0.16, linewidth=0)
@@ -67,22 +65,29 @@ class Profiles:
                 ends = np.column_stack([lower[rows], upper[rows], np.full(len(rows), np.nan)])
                 ax.plot(x.repeat(3), ends.ravel(), color=style["color"], linewidth=1.1, alpha=0.6)
             lines: dict[str, Any] = style if self._joined else {**style, "linestyle": "none"}
-            key += ax.plot(
-                x, values[rows], markersize=(3 if self._levels else 0) if crowded and self._joined else 5, **lines
-            )
+            key.append((ax.plot(x, values[rows], markersize=size, **lines)[0], name))
         if self._levels:
             sheet.name_columns(ax, self._levels)
             ax.set_xlim(-0.5, len(self._levels) - 0.5)
         ax.set_xlabel(plain(self._x))
         if self._factors and ax is sheet.axes[sheet.columns - 1]:
-            sheet.legend(zip(key, self._names, strict=True), ", ".join(self._factors))
+            sheet.legend(key, " / ".join(self._factors))
+
+
+def groups_of(factors: pd.DataFrame) -> Iterable[tuple[str, Ints, dict[str, Any]]]:
+    """The name, rows and style of each combination of levels. Without factors, all rows are one group."""
+    codes = np.column_stack([np.zeros(len(factors), int), *(factors[name].cat.codes for name in factors)])
+    _, first, group = np.unique(codes, axis=0, return_index=True, return_inverse=True)
+    names = [" / ".join(levels) for levels in factors.to_numpy()[first]]
+    rows = [np.flatnonzero(group.ravel() == number) for number in range(len(first))]
+    return zip(names, rows, _styles(codes[first, 1:]), strict=True)
 
 
 def _ordered(name: str, levels: list[str]) -> bool:
     return bool(_TIME.search(name)) or all(map(_NUMBERED.match, levels))
 
 
-def _styles(codes: np.ndarray) -> Iterable[dict[str, Any]]:
+def _styles(codes: Ints) -> Iterable[dict[str, Any]]:
     """Colour stands for the first factor. Marker and dashes stand for the others, or else for the first as well."""
     if not codes.shape[1]:
         return series_styles(1)

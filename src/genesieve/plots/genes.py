@@ -10,8 +10,8 @@ from matplotlib.axes import Axes
 from genesieve.arrays import Floats
 from genesieve.cutoffs import MinAS
 from genesieve.errors import InputError, check_choice, check_count, counted
-from genesieve.plots.marks import LIMIT, bars, cloud, name_points
-from genesieve.plots.naming import gene_names
+from genesieve.plots.marks import LIMIT, bars, cloud
+from genesieve.plots.naming import gene_names, name_points
 from genesieve.plots.sheet import Sheet
 from genesieve.plots.style import BLUE, GREY, INK, ORANGE, number, plain
 from genesieve.plots.terms import chosen_terms
@@ -57,7 +57,7 @@ def loadings(sheet: Sheet, result: "AscaResult", terms: Terms = None, component:
 
 def leverage(sheet: Sheet, result: "AscaResult", terms: Terms = None, top: int = 6) -> None:
     names, table, top = chosen_terms(result, terms), result.table, check_count("top", top, least=0)
-    axes = sheet.panels(len(names), columns=2, width=3.4, height=2.5)
+    axes = sheet.panels(len(names), width=3.8, height=2.5)
     for ax, term in zip(axes, names, strict=True):
         x, y = (np.nan_to_num(table[f"{score}.{term}"].to_numpy()) for score in _SCORES)
         ax.set(title=plain(term), xlabel="Leverage", ylabel="SPE")
@@ -79,8 +79,7 @@ def leverage(sheet: Sheet, result: "AscaResult", terms: Terms = None, top: int =
                 line(limit, **LIMIT)
         ax.locator_params(axis="x", nbins=3)
         _name_strongest(sheet, ax, table, x, y, np.where(chosen, strength, 0), top)
-    sheet.legend(key)
-    sheet.left = 0.8
+    sheet.legend_below(key)
 
 
 def densities(sheet: Sheet, result: "AscaResult", terms: Terms = None) -> None:
@@ -100,7 +99,7 @@ def densities(sheet: Sheet, result: "AscaResult", terms: Terms = None) -> None:
     for ax, (term, score, minas, values) in zip(sheet.panels(len(panels), 2, 3.8, 1.8), panels, strict=True):
         (grid, density), cut = minas.density(values), minas.limit(values)
         ax.set(title=plain(term), xlabel=_SCORES[score], ylabel="Density, log10")
-        shown = grid <= 4 * cut
+        shown = grid <= 3 * cut
         ax.plot(grid[shown], np.log10(np.maximum(density[shown], 1e-6 * density.max(initial=0))), color=BLUE)
         verdict = "No minimum"
         if np.isfinite(cut):
@@ -124,13 +123,19 @@ def volcanoes(sheet: Sheet, result: "AscaResult", contrast: str | pd.DataFrame |
         tables = {contrast: result.contrasts[contrast]}
     elif not tables:
         raise InputError("This result holds no contrasts. Pass one, as in plot_contrast(result.contrast('group')).")
-    for ax, (name, table) in zip(sheet.panels(len(tables), 2, 3.8, 2.5), tables.items(), strict=True):
+    for ax, (name, table) in zip(sheet.panels(len(tables), width=3.8, height=2.5), tables.items(), strict=True):
         x, y = table["difference"].to_numpy(), -np.log10(np.maximum(table["p"].to_numpy(), 1e-300))
         chosen = table["selected"].to_numpy()
         for some, colour in ((~chosen, GREY), (chosen & (x < 0), BLUE), (chosen & (x > 0), ORANGE)):
             cloud(ax, x[some], y[some], colour, _size(len(x)))
         counts = f"{(x[chosen] < 0).sum():,} down, {(x[chosen] > 0).sum():,} up"
-        ax.set(title=plain(name, 44), xlabel=f"Difference ({counts})", ylabel="\N{MINUS SIGN}log10 p")
+        ax.set(
+            title="\n".join(plain(part, 30) for part in name.split(",", 1)),
+            xlabel=f"Difference ({counts})",
+            ylabel="\N{MINUS SIGN}log10 p",
+        )
+        ax.margins(y=0.08)
+        sheet.top = max(sheet.top, 0.48 * ("," in name))
         _name_strongest(sheet, ax, result.table, x, y, np.where(chosen, y * np.abs(x), 0), check_count("top", top, 0))
 
 

@@ -1,6 +1,5 @@
-"""Marks that several figures share: clouds of points, names beside points, and boxes."""
+"""Marks that several figures share: clouds of points, boxes and bars."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -11,15 +10,13 @@ from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
 from genesieve.arrays import Floats
-from genesieve.plots.sheet import Sheet
-from genesieve.plots.style import FONT_SIZE, INK, plain, text_width
+from genesieve.plots.style import INK
 
 BOX_QUANTILES = [0.05, 0.25, 0.5, 0.75, 0.95]
 LIMIT: dict[str, Any] = {"color": INK, "linewidth": 0.9, "linestyle": (0, (4, 3))}
 
 _FEW_POINTS = 400
 _GRID = 256
-_NAME_SIZE = FONT_SIZE - 1
 
 
 def cloud(ax: Axes, x: Floats, y: Floats, colour: str, size: float = 3.0) -> Line2D:
@@ -33,34 +30,6 @@ def cloud(ax: Axes, x: Floats, y: Floats, colour: str, size: float = 3.0) -> Lin
         last[column * _GRID + row] = np.arange(len(x))
         x, y = x[last[last >= 0]], y[last[last >= 0]]
     return ax.plot(x, y, "o", color=colour, markersize=size, markeredgewidth=0, alpha=0.8, rasterized=many)[0]
-
-
-def name_points(sheet: Sheet, ax: Axes, x: ArrayLike, y: ArrayLike, names: Iterable[str]) -> None:
-    """Name points in turn, each in the first free place around it. A name with no free place is left out."""
-    ax.autoscale_view()
-    points = np.column_stack([x, y]).astype(float)
-    inches = (ax.transScale + ax.transLimits).transform(points) * (sheet.width, sheet.height)
-    height = 1.25 * _NAME_SIZE / 72
-    taken = [(at_x - 0.02, at_y - 0.02, at_x + 0.02, at_y + 0.02) for at_x, at_y in inches]
-    for point, (at_x, at_y), name in zip(points, inches, names, strict=True):
-        label = plain(name, 20)
-        width = text_width(label, _NAME_SIZE)
-        for rise, side in ((rise, side) for rise in (0, 0.8, -0.8, 1.8, -1.8) for side in (1, -1)):
-            left, low = at_x + (0.06 if side > 0 else -0.06 - width), at_y + (rise - 0.5) * height
-            box = (left, low, left + width, low + height)
-            inside = left > 0 and box[2] < sheet.width + 0.1 and low > 0 and box[3] < sheet.height + 0.06
-            if inside and not any(box[0] < b[2] and b[0] < box[2] and box[1] < b[3] and b[1] < box[3] for b in taken):
-                taken.append(box)
-                ax.annotate(
-                    label,
-                    tuple(point),
-                    (side * 0.06 * 72, rise * height * 72),
-                    textcoords="offset points",
-                    ha="left" if side > 0 else "right",
-                    va="center",
-                    fontsize=_NAME_SIZE,
-                )
-                break
 
 
 def boxes(ax: Axes, quantiles: ArrayLike, colours: list[str], lying: bool = False) -> PolyCollection:

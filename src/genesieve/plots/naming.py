@@ -1,11 +1,25 @@
-"""What to call a gene in a figure."""
+"""What to call a gene in a figure, and where to put a name so that it covers nothing."""
 
 import re
 from collections.abc import Iterable
+from itertools import product
 
+import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
+
+from genesieve.plots.sheet import Sheet
+from genesieve.plots.style import FONT_SIZE, MUTED, plain, text_width
 
 _SYMBOL_COLUMN = re.compile(r"(gene|hgnc|mgi)?[ ._]?symbols?|(external_)?gene[ ._]?names?", re.IGNORECASE)
+_SIZE = FONT_SIZE - 1
+_CELL = 0.02  # inches: the grain of the map of what is taken
+_HALF_HEIGHT = 4  # of a name, in cells, as are the steps from a point to its name
+_STEPS = sorted(
+    product((5, -5, 11, -11, 20, -20, 34, -34), (0, 4, -4, 8, -8, 14, -14, 21, -21, 28, -28)),
+    key=lambda step: np.hypot(step[0], 1.3 * step[1]),
+)
 
 
 def gene_names(table: pd.DataFrame, genes: Iterable[str], brief: bool = False) -> list[str]:
@@ -18,3 +32,34 @@ def gene_names(table: pd.DataFrame, genes: Iterable[str], brief: bool = False) -
         gene if pd.isna(symbol) or symbol in ("", gene) else str(symbol) if brief else f"{symbol} ({gene})"
         for gene, symbol in zip(ids, table[column].loc[ids], strict=True)
     ]
+
+
+def name_points(sheet: Sheet, ax: Axes, x: ArrayLike, y: ArrayLike, names: Iterable[str]) -> None:
+    """Name points in turn, each in the nearest free place, once all else is drawn. With no place, no name."""
+    ax.autoscale_view()
+    size = np.round(sheet.size_of(ax) / _CELL).astype(int)
+    to_cells = ax.transData - ax.transAxes
+    taken = np.zeros(size, bool)
+    for line in ax.lines:
+        corners = np.asarray((line.get_transform() - ax.transAxes).transform(line.get_xydata()))
+        if len(corners) == 2 and line.get_linestyle() != "None":
+            corners = np.linspace(*corners, size.max())
+        cells = corners[((corners >= 0) & (corners <= 1)).all(axis=1)] * (size - 1)
+        taken[tuple(cells.round().astype(int).T)] = True
+
+    points = np.column_stack([x, y]).astype(float)
+    for point, (column, row), name in zip(points, (to_cells.transform(points) * size).astype(int), names, strict=True):
+        label = plain(name, 20)
+        width = round(text_width(label, _SIZE) / _CELL)
+        for across, up in _STEPS:
+            left, low = column + across - (width if across < 0 else 0), row + up - _HALF_HEIGHT
+            place = taken[max(left - 1, 0) : max(left + width + 1, 0), max(low, 0) : max(low + 2 * _HALF_HEIGHT, 0)]
+            if place.shape == (width + 2, 2 * _HALF_HEIGHT) and not place.any():
+                place[:] = True
+                end = to_cells.inverted().transform(to_cells.transform(point) + np.array([0.9 * across, up]) / size)
+                if np.hypot(across, up) > 7:
+                    ax.plot(*np.transpose([point, end]), color=MUTED, linewidth=0.5, scalex=False, scaley=False)
+                    path = np.linspace((column, row), (column + across, row + up), 20).astype(int)
+                    taken[tuple(np.minimum(path, size - 1).T)] = True
+                ax.text(*end, label, ha="left" if across > 0 else "right", va="center_baseline", fontsize=_SIZE)
+                break

@@ -14,11 +14,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from genesieve.arrays import Floats
 from genesieve.errors import InputError, counted
 from genesieve.plots.style import FONT_SIZE, MUTED, number, plain, settings, text_width
 
 PAGE_WIDTH = 9.4  # inches, as are all lengths here
 _LINE = 1.35 * FONT_SIZE / 72
+_NARROWEST = 1.6
 _MOST_IN_LEGEND = 16
 
 
@@ -29,9 +31,9 @@ class Sheet:
         self._target = target
         self.axes: list[Axes] = []
         self.columns = 1
-        self.width = self.height = 0.0  # of one panel's plotting area
-        self.left, self.bottom, self.top = 0.72, 0.55, 0.34  # around each panel
-        self.right = 0.22  # of the whole figure
+        self._widest = self._height = 0.0  # of one panel's plotting area
+        self.left, self.bottom, self.top = 0.7, 0.55, 0.34  # around each panel
+        self.right, self._foot = 0.22, 0.0  # of the whole figure
         self._gap: float | None = None  # between panels, where it is not `left`
 
     def draw(self, plot: Callable[..., None], *arguments: Any) -> None:
@@ -48,7 +50,7 @@ class Sheet:
     ) -> list[Axes]:
         """`width` is the most that a panel takes. With `shared_rows`, only the first column has names on its left."""
         self.columns, self._gap = min(columns, count), 0.4 if shared_rows else None
-        self.width, self.height = min(width, (PAGE_WIDTH - self.right) / self.columns - self.left), height
+        self._widest, self._height = width, height
         if callable(self._target):
             figure = self._target()
             self.axes = [figure.add_axes((0, 0, 1, 1)) for _ in range(count)]
@@ -63,9 +65,16 @@ class Sheet:
                 )
         for ax in self.axes:
             for axis in (ax.xaxis, ax.yaxis):
-                axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
+                axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10], min_n_ticks=3))
                 axis.set_major_formatter(number)
         return self.axes
+
+    def size_of(self, ax: Axes) -> Floats:
+        """The width and height of a panel, with the margins that are known so far."""
+        if not callable(self._target):
+            return np.array(ax.bbox.size) / ax.figure.dpi
+        fitting = (PAGE_WIDTH - self._margins()) / self.columns
+        return np.array([min(max(fitting, _NARROWEST), self._widest), self._height])
 
     def message(self, text: str) -> None:
         """Stand in for a figure that has nothing to show."""
@@ -73,15 +82,14 @@ class Sheet:
         ax.set_axis_off()
         ax.text(0.5, 0.5, text, ha="center", va="center", color=MUTED, transform=ax.transAxes)
 
-    def name_columns(self, ax: Axes, names: Iterable[object], places: Sequence[float] | None = None) -> None:
-        """Names along the x axis, at 0, 1, ... by default: slanted if they would touch, and thinned if they still do."""
-        labels = [plain(name) for name in names]
-        at = np.arange(len(labels)) if places is None else np.array(places)
-        longest = max(map(text_width, labels), default=0)
-        slanted = longest > 0.4 and (longest + 0.04) * len(labels) > self.width
-        step = max(math.ceil(len(labels) * (1.15 * _LINE if slanted else longest + 0.04) / self.width), 1)
+    def name_columns(self, ax: Axes, names: Iterable[object]) -> None:
+        """Names along the x axis, at 0, 1, ...: slanted if they would touch, and thinned if they still do."""
+        labels, width = [plain(name) for name in names], self.size_of(ax)[0]
+        longest = max(map(text_width, labels))
+        slanted = longest > 0.3 and (longest + 0.04) * len(labels) > width
+        step = math.ceil(len(labels) * (_LINE if slanted else longest + 0.04) / width)
         slant: dict[str, Any] = {"rotation": 50, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
-        ax.set_xticks(at[::step], labels[::step], **slant)
+        ax.set_xticks(range(0, len(labels), step), labels[::step], **slant)
         if slanted:
             self.bottom = max(self.bottom, 0.45 + 0.77 * longest)
             self.left = max(self.left, 0.64 * longest)
@@ -89,11 +97,11 @@ class Sheet:
     def name_rows(self, ax: Axes, names: Iterable[object]) -> None:
         """Names down the y axis, at 0, 1, ..."""
         labels = [plain(name, 40) for name in names]
-        step = max(math.ceil(len(labels) * _LINE / self.height), 1)
+        step = math.ceil(len(labels) * _LINE / self.size_of(ax)[1])
         ax.set_yticks(range(0, len(labels), step), labels[::step])
         ax.set_ylim(len(labels) - 0.5, -0.5)
         ax.tick_params(axis="y", length=0)
-        self.left = max(self.left, 0.2 + max(map(text_width, labels)))
+        self.left = max(self.left, 0.25 + max(map(text_width, labels)))
 
     def legend(self, entries: Iterable[tuple[Artist, object]], title: str = "") -> None:
         """To the right of the first row. Of very many entries an even sample is listed."""
@@ -111,18 +119,38 @@ class Sheet:
         )
         for text, label in zip(legend.get_texts(), labels, strict=True):
             text.set_text(label)
+        overhang = (len(listed) + 1) * 1.5 * FONT_SIZE / 72 - self._height
+        self.bottom = max(self.bottom, overhang + 0.1)
         self.right = max(self.right, 0.6 + max(map(text_width, labels)), 0.3 + text_width(title))
 
+    def legend_below(self, entries: Sequence[tuple[Artist, str]]) -> None:
+        """In one line under the last row, for a few names of our own."""
+        ax = self.axes[(len(self.axes) - 1) // self.columns * self.columns]
+        corner = (0, -self.bottom / self.size_of(ax)[1])
+        ax.legend(
+            *zip(*entries, strict=True),
+            loc="upper left",
+            bbox_to_anchor=corner,
+            ncols=len(entries),
+            borderaxespad=0,
+            borderpad=0,
+            markerscale=1.5,
+            handlelength=1,
+            handletextpad=0.4,
+        )
+        self._foot = 0.22
+
+    def _margins(self) -> float:
+        return self.left + (self.columns - 1) * (self._gap or self.left) + self.right
+
     def _arrange(self) -> None:
-        rows, gap = math.ceil(len(self.axes) / self.columns), self._gap or self.left
-        margins = self.left + (self.columns - 1) * gap + self.right
-        width = float(np.clip((PAGE_WIDTH - margins) / self.columns, 0.7 * self.width, self.width))
-        down = self.top + self.height + self.bottom
-        whole = np.array([margins + self.columns * width, rows * down] * 2)
+        rows, (width, height) = math.ceil(len(self.axes) / self.columns), self.size_of(self.axes[0])
+        across, down = width + (self._gap or self.left), self.top + height + self.bottom
+        whole = np.array([self._margins() + self.columns * width, rows * down + self._foot] * 2)
         figure = self.axes[0].figure
         assert isinstance(figure, Figure)
         figure.set_size_inches(*whole[:2])
         for at, ax in enumerate(self.axes):
             row, column = divmod(at, self.columns)
-            corner = (self.left + column * (gap + width), (rows - 1 - row) * down + self.bottom)
-            ax.set_position(tuple(np.array([*corner, width, self.height]) / whole))
+            corner = (self.left + column * across, (rows - 1 - row) * down + self.bottom + self._foot)
+            ax.set_position(tuple(np.array([*corner, width, height]) / whole))

@@ -50,9 +50,10 @@ def slope_map(sheet: Sheet, result: "LinkedResult", top: int = 30) -> None:
         ax.set(xticks=[], xlabel=f"{len(columns):,} responses{some}")
     sheet.name_rows(ax, gene_names(result.table, slopes.index[rows]))
     ax.set(xlim=(-0.5, len(columns) - 0.5 + across), ylim=(len(rows) - 0.5, -0.5 - down), frame_on=False)
-    bar = ax.inset_axes((1 + 0.2 / sheet.width, 0, 0.12 / sheet.width, min(height, 1.6) / sheet.height))
-    ax.figure.colorbar(image, bar, ticks=[-reach, 0, reach], format=FuncFormatter(number), label="Slope")
     sheet.right, sheet.top = 1.15, 0.12
+    wide, high = sheet.size_of(ax)
+    bar = ax.inset_axes((1 + 0.2 / wide, 0, 0.12 / wide, min(height, 1.6) / high))
+    ax.figure.colorbar(image, bar, ticks=[-reach, 0, reach], format=FuncFormatter(number), label="Slope")
     return None
 
 

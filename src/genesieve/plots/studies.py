@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
@@ -59,9 +60,7 @@ def factors(sheet: Sheet, result: "StudyResult", family: str = "shuffles", measu
         ax.set_title(_BY_FACTOR[family] if column == "method" else _name(column))
         if not at % sheet.columns:
             ax.set_ylabel(_name(measure))
-    lows, highs = zip(*(ax.get_ylim() for ax in sheet.axes), strict=True)
-    for ax in sheet.axes:
-        ax.set_ylim(min(lows), max(highs))
+    _same_scale(sheet.axes)
 
 
 def levels(sheet: Sheet, result: "StudyResult") -> None:
@@ -90,13 +89,15 @@ def curves(sheet: Sheet, result: "StudyResult", against: str | None = None, meas
     if against != "responding" and "tp" in runs and (runs["tp"] + runs["fn"]).any():
         runs = runs[runs["tp"] + runs["fn"] > 0]
     facets = [name for name in ("settings", "structure") if name in axes]
-    parts = list(runs.groupby(facets, sort=False)) if facets else [((), runs)]
+    parts = list(runs.groupby(facets)) if facets else [((), runs)]
     panels = [(key, part, name) for key, part in parts for name in measures]
     for ax, (key, part, name) in zip(sheet.panels(len(panels)), panels, strict=True):
         _mean_lines(sheet, ax, part, against, name)
         ax.set_title(", ".join(map(plain, key)))
         if name == "fdp" and "level" in result.options:
             ax.axhline(result.options["level"], **LIMIT)
+    if len(measures) == 1:
+        _same_scale(sheet.axes)
     return None
 
 
@@ -117,12 +118,13 @@ def _method_boxes(sheet: Sheet, runs: pd.DataFrame, measures: Sequence[str]) -> 
 
 def _mean_lines(sheet: Sheet, ax: Axes, runs: pd.DataFrame, against: str, measure: str) -> None:
     """Each method's mean, in a band of two standard errors."""
-    groups = runs.groupby("method", sort=False)
+    groups = sorted(runs.groupby("method", sort=False), key=lambda group: group[0] == "lms")  # coloured as in a screen
     key = []
-    for (method, part), style in zip(groups, series_styles(groups.ngroups), strict=True):
+    for (method, part), style in zip(groups, series_styles(len(groups)), strict=True):
         found = part.groupby(against)[measure].agg(["mean", "sem"])
         x, (mean, error) = found.index.to_numpy(float), found.fillna({"sem": 0}).to_numpy(float).T
-        ax.fill_between(x, mean - 2 * error, mean + 2 * error, color=style["color"], alpha=0.15, linewidth=0)
+        band = np.clip([mean - 2 * error, mean + 2 * error], part[measure].min(), part[measure].max())
+        ax.fill_between(x, *band, color=style["color"], alpha=0.15, linewidth=0)
         key.append((ax.plot(x, mean, **style)[0], method))
     ax.set(xlabel=_name(against), ylabel=_name(measure))
     for axis, name in ((ax.xaxis, against), (ax.yaxis, measure)):
@@ -132,6 +134,12 @@ def _mean_lines(sheet: Sheet, ax: Axes, runs: pd.DataFrame, against: str, measur
         ax.locator_params(axis="x", integer=True)
     if ax is sheet.axes[sheet.columns - 1]:
         sheet.legend(key)
+
+
+def _same_scale(axes: list[Axes]) -> None:
+    lows, highs = zip(*(ax.get_ylim() for ax in axes), strict=True)
+    for ax in axes:
+        ax.set_ylim(min(lows), max(highs))
 
 
 def _checked(result: "StudyResult", measures: Sequence[str]) -> Sequence[str]:

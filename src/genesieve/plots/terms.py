@@ -29,21 +29,21 @@ def chosen_terms(result: "AscaResult", terms: str | Sequence[str] | None) -> lis
 def variance(sheet: Sheet, result: "AscaResult") -> None:
     terms = result.terms.nlargest(_MOST_BARS, "share") if len(result.terms) > _MOST_BARS else result.terms
     shares = [*terms["share"], max(1 - terms["share"].sum(), 0)]
-    ax = sheet.panel(4.6, 0.3 * len(shares))
+    ax = sheet.panel(3.1, max(0.26 * len(shares), 1.7))
     bars(ax, shares, [BLUE] * len(terms) + [GREY])
     for row, (share, p) in enumerate(zip(shares, [*terms["p"], np.nan], strict=True)):
         label = f"{share:.1%}" + ("" if np.isnan(p) else f", p = {p:.2g}")
         ax.annotate(label, (share, row), (4, 0), textcoords="offset points", va="center", color=MUTED)
     sheet.name_rows(ax, [*terms.index, "All else"])
-    ax.set(xlim=(0, 1.35 * max(shares)), xlabel="Share of the variance")
-    ax.set_xticks([tick for tick in ax.get_xticks() if tick <= min(1, 1.35 * max(shares))])
+    ax.set(xlim=(0, 1.6 * max(shares)), xlabel="Share of the variance")
+    ax.set_xticks([tick for tick in ax.get_xticks() if tick <= min(1, 1.6 * max(shares))])
     ax.xaxis.set_major_formatter(percent)
     sheet.top = 0.12
 
 
 def scree(sheet: Sheet, result: "AscaResult", terms: str | Sequence[str] | None = None) -> None:
     names = chosen_terms(result, terms)
-    ax, key = sheet.panel(4.6, 2.2), []
+    ax, key = sheet.panel(2.4, 1.7), []
     for term, style in zip(names, series_styles(len(names)), strict=True):
         rows = result.scree[result.scree["term"] == term].head(_MOST_IN_SCREE)
         x, y, kept = (rows[name].to_numpy() for name in ("component", "share", "kept"))
@@ -51,7 +51,7 @@ def scree(sheet: Sheet, result: "AscaResult", terms: str | Sequence[str] | None 
         key.append((ax.plot(x[kept], y[kept], markersize=5.5, **style)[0], term))
     last = max(line.get_xydata()[-1][0] for line in ax.lines)  # type: ignore[index]
     ax.set(xlabel="Component", ylabel="Share of the term", ylim=(0, 1.06), xlim=(0.6, last + 0.4))
-    ax.set_xticks(range(1, int(last) + 1))
+    ax.set_xticks(range(1, int(last) + 1, 1 + int(last) // 9))
     ax.yaxis.set_major_formatter(percent)
     sheet.legend(key)
     sheet.top = 0.12
@@ -67,8 +67,9 @@ def scores(sheet: Sheet, result: "AscaResult", term: str | None = None, x: str |
     profiles = Profiles(design[first], x)
     shares = result.scree.loc[result.scree["term"] == term, "share"].to_numpy()
     components = list(result.scores[result.scores["term"] == term].groupby("component"))[:most]
-    for ax, (number, rows) in zip(sheet.panels(len(components), width=3.4, height=2.1), components, strict=True):
+    for ax, (number, rows) in zip(sheet.panels(len(components), width=2.1, height=1.9), components, strict=True):
         ax.axhline(0, color=GREY, linewidth=0.6)
         profiles.draw(sheet, ax, *rows[["score", "lower", "upper"]].to_numpy()[first].T)
-        ax.set_title(f"{plain(term, 22)}, PC{number} ({shares[number - 1]:.0%})")
+        ax.set_title(f"{plain(term, 24)}\nPC{number}, {shares[number - 1]:.0%} of the term")
     sheet.axes[0].set_ylabel("Score")
+    sheet.top = 0.5

@@ -36,7 +36,7 @@ _STUDIES = {
     "genesieve's own generator.",
     "pva": "Principal variable analysis (Zhang and Oftadeh) was compared with screening (Oftadeh, thesis), on "
     "genesieve's own generator.",
-    "power": "Power was estimated as the number of true genes that the default analysis found in simulated experiments.",
+    "power": "Power was taken as the number of true genes that the default analysis found in simulated experiments.",
 }
 
 
@@ -58,7 +58,7 @@ def _preparation(result: Result) -> Iterator[str]:
     """Only the notes say what transform="auto" chose."""
     for note in result.notes:
         if note.startswith("The expression values were taken as raw counts"):
-            yield "Counts were analysed as log2 counts per million, with TMM library sizes (Robinson and Oshlack, 2010)."
+            yield "Counts became log2 counts per million, with TMM library sizes (Robinson and Oshlack, 2010)."
         elif note.startswith(("The expression values were transformed", "The response values were transformed")):
             yield note
     if (table := getattr(result, "table", None)) is not None:

@@ -38,7 +38,7 @@ def asca_sentences(result: "AscaResult") -> Iterator[str]:
         yield f"Effects of {_joined(options['blocks'])} were removed as blocks."
     if options["subject"]:
         yield (
-            f"Measurements were repeated within {options['subject']}: terms constant within subjects were tested on one "
+            f"Measures were repeated within {options['subject']}: terms constant within subjects were tested on one "
             "summary per subject, and the others with subjects as blocks."
         )
     kept = _joined([f"{count} for {term}" for term, count in result.terms["components"].items()])
@@ -70,8 +70,8 @@ def _limits(result: "AscaResult") -> Iterator[str]:
     scores = zip(("leverage", "squared prediction error"), result.options["rule"], result.options["level"], strict=True)
     cuts = [f"its {score} exceeded a limit from {_limit(rule, level)}" for score, rule, level in scores if rule]
     yield (
-        f"A gene was selected if, in any term, {' or '.join(cuts)} (Tarazona et al., 2012; as reconstructed in genesieve). "
-        f"This rule controls no error rate, and selected {counted(len(result.selected), 'gene')}."
+        f"A gene was selected if, in any term, {' or '.join(cuts)} (Tarazona et al., 2012, as reconstructed in "
+        f"genesieve). This rule controls no error rate, and selected {counted(len(result.selected), 'gene')}."
     )
 
 

@@ -56,7 +56,7 @@ def pva_sentences(result: "PvaResult") -> Iterator[str]:
     if options["stability"]:
         yield f"Selection frequencies come from repeating the whole selection on {options['stability']:,} subsamples."
     if options["cv"]:
-        yield f"R\u00b2 was estimated by {options['cv']}-fold cross-validation, with the selection repeated in each fold."
+        yield f"R\u00b2 was estimated by {options['cv']}-fold cross-validation, selecting afresh in each fold."
 
 
 def validation_sentences(result: "ValidationResult") -> Iterator[str]:
@@ -83,7 +83,7 @@ def _standardising(result: Any, covariance: bool = True) -> Iterator[str]:
     options = result.options
     adjusted = " after adjustment for the covariates" if "covariates" in result.inputs else ""
     if options["centre"] == "each-sample":
-        yield f"Genes were standardised{adjusted}; responses were centred within each sample and scaled to unit variance."
+        yield f"Genes were standardised{adjusted}; responses were centred within each sample, then scaled."
     else:
         yield f"Genes and responses were standardised{adjusted}."
     if covariance:

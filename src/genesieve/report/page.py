@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib import rc_context
 
 from genesieve import __version__
-from genesieve.errors import counted, listing
+from genesieve.errors import listing
 from genesieve.plots import entries
 from genesieve.plots.catalogue import Entry
 from genesieve.report.command import repeat_command
@@ -22,7 +22,7 @@ from genesieve.results import Result
 
 _MOST_BYTES = 4_700_000  # for figures and rows; the text has the rest of 5 MB
 _RASTER_DPI = 150
-_PIXELS_AN_INCH = 102
+_PIXELS_AN_INCH = 101
 _TITLES = {
     "screen": "Genes related to the responses",
     "pva": "Principal variable analysis",
@@ -99,5 +99,5 @@ def _verdict_on_samples(result: Result) -> str | None:
         )
     gappy = quality.index[quality["missing"] > 0.25]
     if len(gappy):
-        verdict += f" Over a quarter of the most variable genes are missing in {counted(len(gappy), 'sample')}: {listing(gappy)}."
+        verdict += f" Over a quarter of the most variable genes are missing in {listing(gappy)}."
     return verdict

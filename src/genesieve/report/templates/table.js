@@ -33,9 +33,9 @@ function text(column, row) {
   if (typeof value === "boolean") return value ? "yes" : "no";
   if (!column.rounded || value === 0) return String(value);
   const size = Math.abs(value);
-  if (size < 0.001 || size >= 1e6) return value.toExponential(2);
-  if (size > 0.99 && size < 1) return value.toFixed(4);
-  return size >= 100 ? value.toFixed(0) : value.toPrecision(3);
+  if (size < 1e-4 || size >= 1e6) return value.toExponential(2);
+  const digits = size > 0.99 && size < 1 ? 4 : Math.max(3, Math.ceil(Math.log10(size)));
+  return String(Number(value.toPrecision(digits)));
 }
 
 function show() {
