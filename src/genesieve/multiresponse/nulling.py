@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from genesieve.arrays import Floats
+from genesieve.arrays import Floats, Ints
 from genesieve.multiresponse.covariance import Covariance
 from genesieve.multiresponse.scores import filter_score
 from genesieve.multiresponse.shuffles import GeneSource
@@ -32,6 +32,10 @@ class Nulling:
         squares = filter_score(statistic, covariance).squares(genes)
         filtered = lengths - (shares * (2 - shares)) @ squares if statistic == "snr" else None
         return cls(genes, covariance, statistic, (), lengths, lengths - shares @ squares, filtered)
+
+    @cached_property
+    def positions(self) -> Ints:
+        return np.array(self.chosen, np.intp)
 
     @cached_property
     def scores(self) -> Floats:
@@ -99,7 +103,7 @@ class Nulling:
 
     @cached_property
     def _columns(self) -> Floats:
-        return self.genes[:, list(self.chosen)]
+        return self.genes[:, self.positions]
 
     @cached_property
     def _solved(self) -> Floats:

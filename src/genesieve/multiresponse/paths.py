@@ -6,9 +6,10 @@ import numpy as np
 
 from genesieve.arrays import Floats, Ints
 from genesieve.cutoffs import elbow
+from genesieve.multiresponse.null import Null, is_spiky
 from genesieve.multiresponse.nulling import Nulling
 from genesieve.multiresponse.problem import Problem
-from genesieve.multiresponse.search import Null, by_permutation, critical, pilot_count
+from genesieve.multiresponse.search import Shuffler, by_permutation
 from genesieve.multiresponse.shuffles import shuffled_orders
 
 _BAND_DEVIATIONS = 5
@@ -47,11 +48,13 @@ class Path:
 
 def find_path(problem: Problem, rule: Rule, rng: np.random.Generator, n_jobs: int) -> Path:
     start = Nulling.start(problem.all_unit_genes(), problem.covariance, rule.statistic)
-    state, p_any, null, steps = start, None, None, []
+    state, p_any, shuffler, steps = start, None, None, []
     if rule.level is not None and rule.shuffles is not None:
-        null = Null(problem.basis, shuffled_orders(rng, problem.strata, rule.shuffles), rule.level, n_jobs)
-        state, p_any = by_permutation(start, null, problem.room)
-        steps = _significant_steps(start, state, null, p_any)
+        spiky = np.concatenate([is_spiky(start.genes[:, part]) for part in problem.genes.parts()])
+        orders = shuffled_orders(rng, problem.strata, rule.shuffles)
+        shuffler = Shuffler(problem.basis, spiky, orders, rule.level, n_jobs)
+        state, p_any = by_permutation(start, shuffler, problem.room)
+        steps = _significant_steps(start, state, shuffler, p_any)
     if rule.n_genes is not None and rule.n_genes < len(steps):
         for step in steps[rule.n_genes :]:
             state = state.dropping(state.chosen.index(step.gene))
@@ -59,31 +62,38 @@ def find_path(problem: Problem, rule: Rule, rng: np.random.Generator, n_jobs: in
 
     significant = len(steps)
     while len(steps) < problem.room and state.scores[state.best] > 0:
-        step = _band_step(state) if null is None else _further_step(state, null, steps[significant:])
-        if len(steps) == rule.n_genes or (rule.n_genes is None and (null is not None or step.score <= step.limit)):
+        step = _band_step(state) if shuffler is None else _further_step(state, shuffler, steps[significant:])
+        if len(steps) == rule.n_genes or (rule.n_genes is None and (shuffler is not None or step.score <= step.limit)):
             return Path(start, state, steps, step, p_any)
         state, steps = state.adding(step.gene), [*steps, step]
     return Path(start, state, steps, None, p_any)
 
 
-def _significant_steps(start: Nulling, end: Nulling, null: Null, p_any: float) -> list[Step]:
+def _significant_steps(start: Nulling, end: Nulling, shuffler: Shuffler, p_any: float) -> list[Step]:
     """The chosen genes in the order in which forward steps would take them, each tested given all the others."""
     if not end.chosen:
         return []
-    state, drawn, steps = start.among(end.chosen), null.best(end), []
-    limit, p = critical(drawn, null.level), np.maximum(null.p(end, end.own_scores), p_any)
+    state, null, steps = start.among(end.chosen), shuffler.null(end if len(end.chosen) > 1 else start), []
     for _ in end.chosen:
         at = state.best
-        steps.append(Step(end.chosen[at], state.scores[at], end.own_scores[at], limit, p[at], drawn))
+        steps.append(_tested(end.chosen[at], state.scores[at], end.own_scores[at], null, shuffler.level, p_any))
         state = state.adding(at)
     return steps
 
 
-def _further_step(state: Nulling, null: Null, further: list[Step]) -> Step:
+def _further_step(state: Nulling, shuffler: Shuffler, further: list[Step]) -> Step:
     """A step past the significant ones. Its p-value is no smaller than that of the steps which led to it."""
-    count, score = pilot_count(null.level) if further else None, state.scores[state.best]
-    drawn, p = null.best(state, count), max([float(null.p(state, score, count)), *(step.p for step in further)])
-    return Step(state.best, score, score, critical(drawn, null.level), p, drawn)
+    null = shuffler.null(state, pilot=bool(further))
+    gene = null.leader(state.scores)
+    score, least_p = state.scores[gene], further[-1].p if further else 0
+    if not further and null.p(score, gene) <= shuffler.level:  # it must also pass as a member of the list
+        null = shuffler.null(state.adding(gene))
+    return _tested(gene, score, score, null, shuffler.level, least_p)
+
+
+def _tested(gene: int, score: float, tested_score: float, null: Null, level: float, least_p: float) -> Step:
+    p = max(float(null.p(np.array(tested_score), gene)), least_p)
+    return Step(gene, score, tested_score, null.limits(level)[gene], p, null.best * null.handicaps[gene])
 
 
 def _band_step(state: Nulling) -> Step:

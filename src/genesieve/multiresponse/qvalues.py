@@ -2,36 +2,47 @@
 
 import numpy as np
 
-from genesieve.arrays import Floats, Ints
+from genesieve.arrays import Bools, Floats, Ints
+from genesieve.multiresponse.null import Null, best_by_kind, lowered
 from genesieve.multiresponse.scores import Score
-from genesieve.multiresponse.shuffles import GeneSource, exceedance_p, lowered, null_sums
+from genesieve.multiresponse.shuffles import GeneSource, null_sums
 
 _DROPPED_BITS = 13  # of a float32, which leaves 1,024 bins to each doubling of a score
 _BINS = 1 << (31 - _DROPPED_BITS)
+_LEAST_HANDICAP = 1.25  # a slighter one is not worth q-values out of step with the scores
 
 
-def q_values(observed: Floats, score: Score, genes: GeneSource, orders: Ints, n_jobs: int) -> tuple[Floats, float]:
-    """Each gene's q-value, and the p-value of the best gene against each shuffle's best.
+def q_values(
+    observed: Floats, score: Score, genes: GeneSource, spiky: Bools, orders: Ints, n_jobs: int
+) -> tuple[Floats, Null]:
+    """Each gene's q-value, and the null of the best gene.
 
     Correlated genes reach high scores together, so pooling alone selects from noise too often. No q-value is
-    therefore smaller than that p-value, which is exact.
+    therefore smaller than the best gene's p-value, which is exact.
     """
 
-    def tally(sums: Floats) -> tuple[Ints, Floats]:
+    def tally(sums: Floats, part: slice) -> tuple[Ints, Floats]:
         scores = score.from_sums(sums)
-        return np.bincount(_bins(scores, score.floor).ravel()), scores.max(axis=1)
+        cells = _bins(scores, score.floor)
+        cells *= 2
+        cells += spiky[part]
+        return np.bincount(cells.ravel()), best_by_kind(scores, spiky[part])
 
-    counts, best = np.zeros(_BINS, np.int64), np.zeros(len(orders))
-    for some, (found, largest) in null_sums(score, genes, orders, tally, n_jobs):
+    counts, drawn = np.zeros(2 * _BINS, np.int64), np.zeros((len(orders), 2))
+    for some, (found, best) in null_sums(score, genes, orders, tally, n_jobs):
         counts[: len(found)] += found
-        best[some] = np.maximum(best[some], largest)
-    p_any = float(exceedance_p(observed.max(), best, score.floor))
+        drawn[some] = np.maximum(drawn[some], best)
+    null = Null.from_draws(drawn, observed, spiky, score.floor, _LEAST_HANDICAP)
 
-    rising = np.argsort(observed)
-    expected = np.cumsum(counts[::-1])[::-1][_bins(lowered(observed[rising], score.floor), score.floor)] / len(orders)
+    rising = np.argsort(observed / null.handicaps)
+    cuts = (lowered(observed, score.floor) / null.handicaps)[rising]
+    expected = sum(
+        np.cumsum(counts[kind::2][::-1])[::-1][_bins(np.maximum(cuts * handicap, score.floor), score.floor)]
+        for kind, handicap in enumerate((1, null.handicap))
+    )
     q = np.empty(len(observed))
-    q[rising] = np.minimum.accumulate(expected / np.arange(len(observed), 0, -1))
-    return q.clip(p_any, 1), p_any
+    q[rising] = np.minimum.accumulate(expected / np.arange(len(observed), 0, -1)) / len(orders)
+    return q.clip(null.p_any(observed), 1), null
 
 
 def _bins(scores: Floats, floor: float) -> Ints:

@@ -1,11 +1,13 @@
 """LMS, PII and SNR of genes of length 1. Each is a function of one or two weighted sums of squared projections."""
 
+import time
 from dataclasses import dataclass
 
 import numpy as np
 
 from genesieve.arrays import Floats
 from genesieve.multiresponse.covariance import Covariance, spectrum
+from genesieve.multiresponse.standardise import Standardised
 
 STATISTICS = ("pii", "snr", "lms")
 
@@ -19,15 +21,9 @@ class Score:
     weights: Floats  # sums x directions
     floor: float  # the score of a gene at right angles to every direction
 
-    def __call__(self, genes: Floats) -> Floats:
-        return self.from_squares(self.squares(genes))
-
     def squares(self, genes: Floats) -> Floats:
         projections = self.directions.astype(genes.dtype, copy=False) @ genes
         return np.square(projections, out=projections)
-
-    def from_squares(self, squares: Floats) -> Floats:
-        return self.from_sums(self.weights.astype(squares.dtype, copy=False) @ squares)
 
     def from_sums(self, sums: Floats) -> Floats:
         """Scores from (..., sums, genes). In float64, as a score can lie very near its floor."""
@@ -40,12 +36,6 @@ class Score:
         first *= self.floor
         return first
 
-    def largest(self, sums: Floats) -> Floats:
-        """The best score over the genes. A score of one sum rises with it, so only the largest is converted."""
-        if len(self.weights) == 1:
-            sums = sums.max(axis=-1, keepdims=True)
-        return self.from_sums(sums).max(axis=-1)
-
 
 def filter_score(name: str, covariance: Covariance) -> Score:
     """PII = 1 / x'C^-1 x and SNR = x'C^-1 x / x'C^-2 x, each written as floor (1 + first / (1 - last))."""
@@ -54,15 +44,12 @@ def filter_score(name: str, covariance: Covariance) -> Score:
     return Score(name, covariance.directions, weights, covariance.floor)
 
 
-def marginal_score(y: Floats) -> Score:
-    """LMS = |Y'x|^2."""
-    directions, values = spectrum(y)
-    return Score("lms", directions, values[None], 0.0)
-
-
-def three_scores(y: Floats, covariance: Covariance) -> list[Score]:
-    """In the order of STATISTICS."""
-    return [filter_score("pii", covariance), filter_score("snr", covariance), marginal_score(y)]
+def three_scores(responses: Standardised, covariance: Covariance, h: float) -> list[Score]:
+    """In the order of STATISTICS. LMS is |Y'x|^2, and shares the covariance's directions if that came from Y."""
+    y = responses.y
+    directions = covariance.directions if y is responses.z and not h else spectrum(y)[0]
+    marginal = Score("lms", directions, np.square(directions @ y).sum(axis=1)[None], 0.0)
+    return [filter_score("pii", covariance), filter_score("snr", covariance), marginal]
 
 
 def published_scale(samples: int) -> Floats:
@@ -70,6 +57,16 @@ def published_scale(samples: int) -> Floats:
     return np.array([1 / (samples - 1), 1, 1 / (samples - 1)])
 
 
-def scores_of_all(scorers: list[Score], genes: Floats) -> Floats:
-    """Scorers x genes."""
-    return np.array([scorer(genes) for scorer in scorers])
+def scores_of_all(scorers: list[Score], genes: Floats) -> tuple[Floats, Floats]:
+    """Scorers x genes, and the processor seconds that each scorer would take alone."""
+    scores, seconds = np.empty((len(scorers), genes.shape[1])), np.empty(len(scorers))
+    directions = None
+    for row, scorer in enumerate(scorers):
+        if scorer.directions is not directions:
+            start = time.thread_time()
+            directions, squares = scorer.directions, scorer.squares(genes)
+            projecting = time.thread_time() - start
+        start = time.thread_time()
+        scores[row] = scorer.from_sums(scorer.weights.astype(genes.dtype, copy=False) @ squares)
+        seconds[row] = projecting + time.thread_time() - start
+    return scores, seconds

@@ -1,26 +1,26 @@
 """Screening: score every gene alone against all responses."""
 
-import time
-
 import numpy as np
 import pandas as pd
 
-from genesieve.arrays import Floats
+from genesieve.arrays import Bools, Floats
 from genesieve.cutoffs import elbow
+from genesieve.errors import counted
 from genesieve.multiresponse.linked import top_columns
+from genesieve.multiresponse.null import is_spiky
 from genesieve.multiresponse.problem import Problem, load_problem
 from genesieve.multiresponse.qvalues import q_values
 from genesieve.multiresponse.rules import SCREEN_RULES, check_shuffles, rule_level, rule_statistic
-from genesieve.multiresponse.scores import STATISTICS, Score, published_scale, three_scores
+from genesieve.multiresponse.scores import STATISTICS, Score, published_scale, scores_of_all, three_scores
 from genesieve.multiresponse.screen_result import ELBOW_NOTE, ScreenResult, strongest_first
 from genesieve.multiresponse.shuffles import GeneSource, shuffle_count, shuffled_orders
 from genesieve.multiresponse.slopes import marginal_slopes, mean_slope_weights, slope_frame
 from genesieve.prepare import sample_quality
-from genesieve.resampling import in_threads, one_blas_thread, stream
+from genesieve.prepare.scan import in_parts
+from genesieve.resampling import one_blas_thread, stream
 from genesieve.tables import Data, SampleMap, require_memory
 
 _BUDGET = 2e10  # multiplications for the shuffles: a fraction of a second
-_THREADED_VALUES = 1 << 22
 
 
 @one_blas_thread()
@@ -86,8 +86,8 @@ def screen(
         n_jobs=n_jobs,
     )
     genes, position = len(problem.genes.ids), STATISTICS.index(statistic)
-    scorers = three_scores(problem.standardised.y, problem.covariance)
-    unit_scores, mean_slopes, seconds = _score_genes(problem, scorers, n_jobs)
+    scorers = three_scores(problem.standardised, problem.covariance, problem.h)
+    unit_scores, mean_slopes, spiky, seconds = _score_genes(problem, scorers, level is not None, n_jobs)
     scores = unit_scores * published_scale(problem.samples)[:, None]
     elbows = np.array([elbow(row) for row in scores])
     above = scores > elbows[:, None]
@@ -98,8 +98,13 @@ def screen(
         shuffles = shuffles or shuffle_count(level, scorers[position].directions.size * genes, _BUDGET)
         orders = shuffled_orders(stream(seed, "screen"), problem.strata, shuffles)
         source = GeneSource(genes, problem.unit_genes, problem.basis)
-        q, p_any = q_values(unit_scores[position], scorers[position], source, orders, n_jobs)
-        chosen, notes = q <= level, problem.shuffling_notes(level)
+        q, null = q_values(unit_scores[position], scorers[position], source, spiky, orders, n_jobs)
+        p_any, chosen, notes = null.p_any(unit_scores[position]), q <= level, problem.shuffling_notes(level)
+        if null.handicap > 1:
+            notes.append(
+                f"The responses have outlying samples, which favour the {counted(int(spiky.sum()), 'gene')} that rest "
+                f"on fewer than four samples. For the same q-value those need a score {null.handicap:.2f} times as high."
+            )
 
     positions = strongest_first(scores[position], chosen)
     require_memory(16 * len(positions) * len(problem.responses.ids), f"The slopes of {len(positions):,} genes")
@@ -126,19 +131,20 @@ def screen(
     )
 
 
-def _score_genes(problem: Problem, scorers: list[Score], n_jobs: int) -> tuple[Floats, Floats, Floats]:
-    """Scores x genes, each gene's mean slope, and the processor seconds that each score took."""
+def _score_genes(
+    problem: Problem, scorers: list[Score], for_shuffles: bool, n_jobs: int
+) -> tuple[Floats, Floats, Bools, Floats]:
+    """Scores x genes, each gene's mean slope, whether it is spiky (for shuffles only), and each score's seconds."""
     genes, weights = len(problem.genes.ids), mean_slope_weights(problem)
-    scores, mean_slopes = np.empty((len(scorers), genes)), np.empty(genes)
+    scores, mean_slopes, spiky = np.empty((len(scorers), genes)), np.empty(genes), np.zeros(genes, bool)
 
     def score_part(part: slice) -> Floats:
         block = problem.unit_genes(part)
         mean_slopes[part] = weights @ block
-        clock = [time.thread_time()]
-        for row, scorer in zip(scores, scorers, strict=True):
-            row[part] = scorer(block)
-            clock.append(time.thread_time())
-        return np.diff(clock)
+        if for_shuffles:
+            spiky[part] = is_spiky(block)
+        scores[:, part], seconds = scores_of_all(scorers, block)
+        return seconds
 
-    jobs = n_jobs if problem.samples * genes > _THREADED_VALUES else 1
-    return scores, mean_slopes, np.sum(list(in_threads(score_part, problem.genes.parts(), jobs, "Scoring")), axis=0)
+    seconds = np.sum(list(in_parts(score_part, problem.samples, genes, n_jobs, "Scoring")), axis=0)
+    return scores, mean_slopes, spiky, seconds

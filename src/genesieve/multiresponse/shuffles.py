@@ -15,7 +15,7 @@ from genesieve.resampling import batches, in_threads
 Value = TypeVar("Value")
 
 MOST_SHUFFLES = 99_999
-_USUAL_SHUFFLES = (999, 199, 99)
+_USUAL_SHUFFLES = {999: 1, 199: 1, 99: 20}  # and the budgets each may spend: under 99, lists vary with the seed
 _HELD_VALUES = 1 << 24  # shuffled directions held at once
 _CACHE_VALUES = 1 << 18
 _TASK_VALUES = 1 << 20  # scores that one task holds
@@ -25,7 +25,7 @@ _THREADED_PRODUCTS = 2e8
 def shuffle_count(level: float, products: float, budget: float) -> int:
     """As many shuffles as the budget of multiplications buys, and enough to resolve half of `level`."""
     least = min(math.ceil(2 / level - 1e-9) - 1, MOST_SHUFFLES)
-    return max([least, *(count for count in _USUAL_SHUFFLES if count * products <= budget)])
+    return max([least, *(count for count, times in _USUAL_SHUFFLES.items() if count * products <= times * budget)])
 
 
 def shuffled_orders(rng: np.random.Generator, strata: Ints, count: int) -> Ints:
@@ -60,9 +60,9 @@ class GeneSource:
 
 
 def null_sums(
-    score: Score, genes: GeneSource, orders: Ints, reduce: Callable[[Floats], Value], n_jobs: int
+    score: Score, genes: GeneSource, orders: Ints, reduce: Callable[[Floats, slice], Value], n_jobs: int
 ) -> Iterator[tuple[slice, Value]]:
-    """For some shuffles and some genes at a time, `reduce` of the score's sums, shuffles x sums x genes."""
+    """For some shuffles and genes at a time, `reduce` of the score's sums (shuffles x sums x genes) and of their part."""
     rank, samples = score.directions.shape
     jobs = n_jobs if len(orders) * rank * samples * genes.count > _THREADED_PRODUCTS else 1
     for some in batches(len(orders), min(_HELD_VALUES // max(rank * samples, 1), 1000)):
@@ -72,7 +72,7 @@ def null_sums(
         width = max(min(_TASK_VALUES // max(len(moved), 2 * samples), -(-genes.count // 4)), 256)
 
         def task(part: slice, sums: Callable[[Floats], Floats] = sums) -> Value:
-            return reduce(sums(genes.block(part).astype(np.float32, order="C")))
+            return reduce(sums(genes.block(part).astype(np.float32, order="C")), part)
 
         for value in in_threads(task, batches(genes.count, width), jobs, "Shuffling"):
             yield some, value
@@ -109,21 +109,3 @@ def _by_pairs(moved: Floats, weights: Floats) -> Callable[[Floats], Floats]:
         return result.reshape(count, len(weights), -1)
 
     return sums
-
-
-def best_null_scores(score: Score, genes: GeneSource, orders: Ints, n_jobs: int) -> Floats:
-    """The best gene's score in each shuffle."""
-    best = np.zeros(len(orders))
-    for some, largest in null_sums(score, genes, orders, score.largest, n_jobs):
-        best[some] = np.maximum(best[some], largest)
-    return best
-
-
-def exceedance_p(scores: Floats, null: Floats, floor: float) -> Floats:
-    """(b + 1) / (B + 1). A null score within float32's error of the observed one counts as extreme."""
-    return (1 + (null >= lowered(scores, floor)[..., None]).sum(axis=-1)) / (1 + len(null))
-
-
-def lowered(scores: Floats, floor: float) -> Floats:
-    gain = np.asarray(scores - floor)
-    return scores - gain * np.minimum(1e-5 + (2e-6 * gain / floor if floor else 0), 0.5)

@@ -19,7 +19,7 @@ def stand_ins(state: Nulling) -> dict[int, Ints]:
         return {}
     overlaps = np.square(state.duals[0].T @ state.genes)
     alike = overlaps > _LEAST_CORRELATION**2 * (state.lengths + overlaps)
-    alike[:, list(state.chosen)] = False
+    alike[:, state.positions] = False
     left = state.scores[state.scores > 0]
     typical = max(float(np.median(left)) if len(left) else 0, state.covariance.floor)
     found = {}

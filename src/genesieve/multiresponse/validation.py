@@ -88,7 +88,7 @@ def validate_screen(
     _check_room(problem, sizes[-1], false_genes)
     problem.require_copies(2, "The validation")
     genes = problem.all_unit_genes()
-    scores = scores_of_all(three_scores(problem.standardised.y, problem.covariance), genes)
+    scores = scores_of_all(three_scores(problem.standardised, problem.covariance, problem.h), genes)[0]
     tops = dict(zip(STATISTICS, np.argsort(-scores, axis=1, kind="stable")[:, : sizes[-1]], strict=True))
     panels = [
         _panel(problem, genes, source, top[:size], false_genes or size)
@@ -147,7 +147,7 @@ def _screened(problem: Problem, genes: Floats, panel: _Panel, rng: np.random.Gen
     values = panel.fitted + panel.deviation * rng.standard_normal(panel.fitted.shape)
     simulated = standardise_responses(values, problem.basis, problem.centre)
     covariance = shrunk_covariance(simulated.z, problem.h).without(problem.basis)
-    scores = scores_of_all(three_scores(simulated.y, covariance), genes)
+    scores = scores_of_all(three_scores(simulated, covariance, problem.h), genes)[0]
     active = scores[:, panel.planted]
     scores[:, panel.planted] = -np.inf
     scores.partition(-panel.false_genes, axis=1)
