@@ -4,23 +4,23 @@ Null values are only counted, in bins that the leading bits of their float32 for
 with genes times shuffles. A null value in the same bin as a gene's counts as more extreme.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from genesieve.arrays import Bools, Floats, Ints
-from genesieve.cutoffs.fdr import benjamini_hochberg
 
 _PER_DOUBLING = 6  # 2^6 bins
 _SHIFT = 23 - _PER_DOUBLING
 _FIRST = (127 - 6) << _PER_DOUBLING  # the bin of 2^-6
-BINS = 22 << _PER_DOUBLING
+BINS = 18 << _PER_DOUBLING
 
 
 def bins_of(statistics: Floats) -> Ints:
     found = statistics.astype(np.float32, copy=False).view(np.int32) >> _SHIFT
     found -= _FIRST
-    return np.clip(found, 0, BINS - 1, out=found)
+    return found.clip(np.int32(0), np.int32(BINS - 1), out=found)
 
 
 def bin_starts() -> Floats:
@@ -30,8 +30,9 @@ def bin_starts() -> Floats:
 def count_draws(statistics: Floats) -> Ints:
     """The last axis, of genes, becomes one of bins."""
     found, shape = bins_of(statistics), statistics.shape[:-1]
-    found += np.arange(0, np.prod(shape) * BINS, BINS, dtype=np.int32).reshape(*shape, 1)
-    return np.bincount(found.ravel(), minlength=np.prod(shape) * BINS).reshape(*shape, BINS)
+    size = math.prod(shape) * BINS
+    found += np.arange(0, size, BINS, dtype=np.int32).reshape(*shape, 1)
+    return np.bincount(found.ravel(), minlength=size).reshape(*shape, BINS)
 
 
 def tail(counts: Ints) -> Floats:
@@ -46,7 +47,10 @@ class Judged:
     least_q: float  # how often a shuffle gives a list as convincing as the data's; 0 if none did
 
     def found(self, level: float) -> Bools:
-        return benjamini_hochberg(self.p) <= level
+        """Benjamini and Hochberg's list."""
+        small = np.sort(self.p[self.p <= level])
+        passing = small[small * np.sum(~np.isnan(self.p)) <= level * np.arange(1, len(small) + 1)]
+        return self.p <= passing.max(initial=0)
 
 
 def judge(statistics: Floats, counts: Ints) -> Judged:

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from genesieve.arrays import Bools, Floats
+from genesieve.arrays import Bools, Floats, Ints
 from genesieve.factorial.coding import indicators
 from genesieve.factorial.design import Design, Stratum
 from genesieve.factorial.gaps import fit_with_gaps
@@ -60,7 +60,7 @@ class Fit:
         """What a gene's expected variance depends on: for counts, its level."""
         return self.mean if self.prepared.transform.kind == "counts" else None
 
-    def observed(self, part: slice, number: int = 0) -> Floats:
+    def observed(self, part: slice | Ints, number: int = 0) -> Floats:
         """A stratum's centred values for some genes, with NaN at gaps."""
         if number and self.summaries is not None:
             return self.summaries[:, part].copy()

@@ -1,6 +1,7 @@
 """The default selection: each gene's plain and adjusted test, judged against shuffles and combined."""
 
 import math
+import operator
 from dataclasses import dataclass, field
 from functools import reduce
 
@@ -9,19 +10,17 @@ from scipy import special
 
 from genesieve.arrays import Floats, Ints
 from genesieve.cutoffs.fdr import benjamini_hochberg
-from genesieve.factorial.calibration import Judged, bin_starts, count_draws, either, judge, tail
+from genesieve.factorial.calibration import BINS, Judged, bin_starts, count_draws, either, judge, tail
 from genesieve.factorial.fit import Fit
-from genesieve.factorial.hidden import LEAST_DF, LEAST_GENES, MOST_ROWS, AdjustedTest, Filters, adjusted_test
-from genesieve.factorial.mixture import LEAST_SEEDS, Mixture, fit_mixture
-from genesieve.factorial.moderation import nominally_significant
+from genesieve.factorial.hidden import LEAST_DF, LEAST_GENES, MOST_ROWS, AdjustedTest, adjusted_test
+from genesieve.factorial.mixture import LEAST_SEEDS, SEED_LEVEL, Mixture, fit_mixture
 from genesieve.factorial.null_designs import null_designs
 from genesieve.factorial.plain import CLEAR_LEVEL, PlainTest
 from genesieve.resampling import batches, stream
 
 _LEAST_SHUFFLES, _MOST_SHUFFLES = 40, 2000
 _POOL = 200_000  # null values; few genes get more shuffles
-_BATCH_VALUES = 1 << 18
-KNOBS = {"gate": True, "mix": True, "seed_level": 0.1}
+_BATCH_VALUES = 1 << 17
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,7 @@ def run_gene_tests(fit: Fit, level: float, shuffles: int | None, seed: int) -> G
         one = reduce(lambda first, second: either(first, second, 0.5), parts)
         columns |= {
             f"p{suffix}": one.p,
-            f"q{suffix}": np.maximum(benjamini_hochberg(one.p), one.least_q * KNOBS["gate"]),
+            f"q{suffix}": np.maximum(benjamini_hochberg(one.p), one.least_q),
         }
     return GeneTests(columns, calibrations[0], notes)
 
@@ -64,22 +63,15 @@ def _judge_stratum(plain: PlainTest, adjusted: AdjustedTest | None, designs: Flo
     if adjusted is None:
         counts = _null_counts(plain, None, None, designs)
         return [judge(*pair) for pair in zip(plain.f, counts, strict=True)], counts[0]
-    candidates = np.flatnonzero(
-        nominally_significant(adjusted.f[0], plain.df[0], adjusted.residual_df, KNOBS["seed_level"])
-    )
-    mixture = fit_mixture(adjusted.effects, adjusted.f[0], candidates, adjusted.residual_df) if KNOBS["mix"] else None
+    candidates = np.flatnonzero(adjusted.significant(SEED_LEVEL))
+    mixture = fit_mixture(adjusted.effects, adjusted.f[0], candidates, adjusted.residual_df)
     counts = _null_counts(plain, adjusted, mixture, designs)
     tests = len(plain.f)
     first = [judge(*pair) for pair in zip(adjusted.f, counts[tests : 2 * tests], strict=True)]
     second = [judge(*pair) for pair in zip(plain.f, counts[:tests], strict=True)]
     # Patterns learnt from noise would be found again in the same noise, so the seeds must stand without them.
-    if (
-        mixture is not None
-        and first[0].least_q <= CLEAR_LEVEL
-        and first[0].found(KNOBS["seed_level"]).sum() >= LEAST_SEEDS
-    ):
+    if mixture is not None and first[0].least_q <= CLEAR_LEVEL and first[0].found(CLEAR_LEVEL).sum() >= LEAST_SEEDS:
         first[0] = judge(mixture.statistic(adjusted.effects, adjusted.f[0], real=True), counts[-1])
-    KNOBS["last"] = first, second
     return [either(one, other, _weight(one, other)) for one, other in zip(first, second, strict=True)], counts[0]
 
 
@@ -92,20 +84,23 @@ def _weight(first: Judged, second: Judged) -> float:
 def _null_counts(plain: PlainTest, adjusted: AdjustedTest | None, mixture: Mixture | None, designs: Floats) -> Ints:
     """Statistics x draws x bins: the plain tests, the adjusted ones, then the mixture."""
     rows = np.ascontiguousarray(designs.swapaxes(1, 2), np.float32)
-    filters = None if adjusted is None else adjusted.filters(designs)
+    filters = None if adjusted is None else adjusted.filters(designs, np.float32)
+    tests = len(plain.df)
 
     def count_part(part: slice) -> Ints:
-        quiet, counts = plain.quiet(part), []
-        for batch in batches(len(rows), _BATCH_VALUES // (rows.shape[1] * quiet.shape[1])):
-            statistics = [plain.null_f(rows[batch], quiet, part)]
-            if adjusted is not None and filters is not None:
-                some = Filters(filters.explain[batch].astype(np.float32), filters.unmix[batch].astype(np.float32))
-                f, effects = adjusted.null_f(some, quiet, part)
-                statistics += [f] if mixture is None else [f, mixture.statistic(effects, f[:, 0])[:, None]]
-            counts.append(np.hstack([count_draws(values) for values in statistics]))
-        return np.vstack(counts)
+        quiet = plain.quiet(part)
+        counts = np.zeros((2 * tests + 1, len(rows), BINS), np.int32)
+        draws = batches(len(rows), _BATCH_VALUES // (rows.shape[1] * quiet.shape[1]))
+        for batch, f in zip(draws, plain.null_f(rows, draws, quiet, part), strict=True):
+            counts[:tests, batch] = count_draws(f).swapaxes(0, 1)
+        if adjusted is not None and filters is not None:
+            for batch, (f, effects) in zip(draws, adjusted.null_f(filters, draws, quiet, part), strict=True):
+                counts[tests:-1, batch] = count_draws(f).swapaxes(0, 1)
+                if mixture is not None:
+                    counts[-1, batch] = count_draws(mixture.statistic(effects, f[:, 0]))
+        return counts
 
-    return reduce(np.add, plain.fit.over_parts(count_part, "Shuffling")).swapaxes(0, 1)
+    return reduce(operator.iadd, plain.fit.over_parts(count_part, "Shuffling"))
 
 
 def _note(plain: PlainTest, adjusted: AdjustedTest | None, shuffles: int, distinct: int | None, level: float) -> str:

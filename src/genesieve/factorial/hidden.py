@@ -5,21 +5,25 @@ covariance between samples, and generalised least squares under it takes out of 
 residuals predict.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, reduce
 
 import numpy as np
 
-from genesieve.arrays import Floats
+from genesieve.arrays import Bools, Floats, Ints
+from genesieve.factorial.design import Stratum
 from genesieve.factorial.fit import TINY
-from genesieve.factorial.moderation import Prior, fit_prior
-from genesieve.factorial.plain import PlainTest, as_f, as_single
+from genesieve.factorial.moderation import Prior, fit_prior, nominally_significant
+from genesieve.factorial.plain import CLEAR_LEVEL, PlainTest, as_f, as_single, projected
 from genesieve.factorial.subspaces import squares, without
+from genesieve.prepare.scan import column_parts
 
 LEAST_GENES, LEAST_DF, MOST_ROWS = 50, 4, 1000
 _FENCE = 2.5  # robust deviations from the median
 _LEAST_SPREAD = 0.25  # of the ordinary deviation, for genes whose values mostly tie
 _CLEAR_WEIGHT = 0.1
+_FEW = 0.005  # of the genes: too few to move the covariance
 
 
 @dataclass(frozen=True)
@@ -36,13 +40,14 @@ class AdjustedTest:
     fences: Floats  # 2 x genes, for the quiet data
     whitener: Floats
 
-    def filters(self, designs: Floats) -> Filters:
+    def filters(self, designs: Floats, dtype: type = float) -> Filters:
         """`designs` are draws x rows x model columns."""
         basis, triangle = np.linalg.qr(self.whitener @ designs)
         explain = basis.swapaxes(1, 2) @ self.whitener
         # The harmonic mean of the residual variances. The effects' own covariance would count faint signal as noise.
         precision = (np.sum(self.whitener**2) - np.sum(explain**2, axis=(1, 2))) / self.plain.stratum.residual_df
-        return Filters(explain, np.linalg.inv(triangle) * np.sqrt(precision)[:, None, None])
+        unmix = np.linalg.inv(triangle) * np.sqrt(precision)[:, None, None]
+        return Filters(explain.astype(dtype), unmix.astype(dtype))
 
     @cached_property
     def _fitted(self) -> tuple[Floats, Floats, Floats, Floats]:
@@ -90,22 +95,28 @@ class AdjustedTest:
         f[:, plain.fitted.incomplete] = np.nan
         return f
 
+    def significant(self, level: float) -> Bools:
+        return nominally_significant(self.f[0], self.plain.df[0], self.residual_df, level)
+
     def _f(self, effects: Floats) -> Floats:
         sums = [squares(effects), *(squares(test @ effects) for test in self.plain.stratum.tests.values())]
         return np.array(sums) / np.array(self.plain.df)[:, None]
 
-    def null_f(self, filters: Filters, quiet: Floats, part: slice) -> tuple[Floats, Floats]:
-        """Draws x tests x genes, and the effects in any unit, for the genes without gaps."""
+    def null_f(
+        self, filters: Filters, draws: list[slice], quiet: Floats, part: slice
+    ) -> Iterator[tuple[Floats, Floats]]:
+        """For each batch: draws x tests x genes without gaps, and their effects in any unit. Overwrites `quiet`."""
         complete = ~self.plain.fitted.incomplete[part]
-        values = _clipped(quiet.copy(), self.fences[:, part])
+        values = _clipped(quiet, self.fences[:, part])
         total = squares(self.whitener.astype(np.float32) @ values)
         total += as_single(self.prior.sums[part] / self.plain.quiet_sums[part])
         if not complete.all():
             values, total = values[:, complete], total[complete]
-        explained = (filters.explain.reshape(-1, len(values)) @ values).reshape(*filters.explain.shape[:2], -1)
-        effects, left = filters.unmix @ explained, total - squares(explained)
-        means = self.plain.members.astype(np.float32) @ np.square(effects, out=explained)
-        return as_f(means, left, self.residual_df), effects
+        members = self.plain.members.astype(np.float32)
+        for batch in draws:
+            explained = projected(filters.explain[batch], values)
+            effects, left = filters.unmix[batch] @ explained, total - squares(explained)
+            yield as_f(members @ np.square(effects, out=explained), left, self.residual_df), effects
 
 
 def adjusted_test(plain: PlainTest) -> AdjustedTest | None:
@@ -113,25 +124,35 @@ def adjusted_test(plain: PlainTest) -> AdjustedTest | None:
     stratum, complete = plain.stratum, ~plain.fitted.incomplete
     if complete.sum() < LEAST_GENES or stratum.residual_df < LEAST_DF or len(stratum.basis) > MOST_ROWS:
         return None
-    weights = np.where(plain.clear, _CLEAR_WEIGHT, 1.0) * complete
-    fences = np.empty((2, len(weights)), np.float32)
+    fences = np.empty((2, len(complete)), np.float32)
 
-    def gram(part: slice) -> Floats:
-        values = plain.quiet(part)
-        fences[:, part] = fences_of(values)
-        values = without(_clipped(values, fences[:, part]), stratum.removed.astype(np.float32))
-        values *= np.sqrt(weights[part] / np.maximum(squares(values), 1e-30)).astype(np.float32)
+    def gram(genes: slice | Ints, weights: Floats) -> Floats:
+        values = plain.quiet(genes)
+        fences[:, genes] = fences_of(values)
+        values = without(_clipped(values, fences[:, genes]), stratum.removed.astype(np.float32))
+        values *= np.sqrt(weights[genes] / np.maximum(squares(values), 1e-30)).astype(np.float32)
         return (values @ values.T).astype(float)
 
-    covariance = reduce(np.add, plain.fit.over_parts(gram, "Finding hidden structure"))
+    weights = np.where(plain.clear, _CLEAR_WEIGHT, 1.0) * complete
+    covariance = reduce(np.add, plain.fit.over_parts(lambda part: gram(part, weights), "Finding hidden structure"))
+    first = AdjustedTest(plain, fences, _whitener(covariance, weights, stratum))
+    # Responding genes that are co-expressed would lend their signal to the structure, and so to their neighbours.
+    missed = np.flatnonzero(first.significant(CLEAR_LEVEL) & ~plain.clear)
+    if len(missed) < _FEW * len(weights):
+        return first
+    lowered = weights * (1 - _CLEAR_WEIGHT)
+    covariance -= sum(gram(missed[part], lowered) for part in column_parts(len(covariance), len(missed)))
+    weights[missed] = _CLEAR_WEIGHT
+    return AdjustedTest(plain, fences, _whitener(covariance, weights, stratum))
+
+
+def _whitener(covariance: Floats, weights: Floats, stratum: Stratum) -> Floats:
     dimensions = len(covariance) - stratum.removed.shape[1]
-    covariance *= dimensions / max(np.trace(covariance), TINY)
+    scaled = covariance * dimensions / max(np.trace(covariance), TINY)
     # The blocks get the lowest eigenvalues, and are dropped.
-    sizes, axes = (
-        found[..., -dimensions:] for found in np.linalg.eigh(covariance - stratum.removed @ stratum.removed.T)
-    )
+    sizes, axes = (found[..., -dimensions:] for found in np.linalg.eigh(scaled - stratum.removed @ stratum.removed.T))
     ridge = 2 * stratum.residual_df * np.sum(weights**2) / np.sum(weights) ** 2
-    return AdjustedTest(plain, fences, (axes / np.sqrt(np.maximum(sizes, 0) + ridge)).T)
+    return (axes / np.sqrt(np.maximum(sizes, 0) + ridge)).T
 
 
 def fences_of(values: Floats) -> Floats:

@@ -5,21 +5,22 @@ clearest genes, and one that favours no direction, for genes with a pattern of t
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import special
 
 from genesieve.arrays import Floats, Ints
 from genesieve.factorial.patterns import MOST_SEEDS, directions, find_patterns
-from genesieve.factorial.subspaces import squares
 
 LEAST_SEEDS = 10
+SEED_LEVEL = 0.01  # strict, since false seeds would teach the patterns of the noise
 _MOST_PATTERNS = 32
 _LIKENESS = 0.75
-_WORTH_A_LOOK = 0.25  # genes with a larger nominal p-value are left to the part without direction
+_WORTH_A_LOOK = 0.1  # genes with a larger nominal p-value are left to the part without direction
 _LARGEST_LOG = 80.0  # its exponential is finite in single precision
 _GAIN = 0.7  # the share of a responding gene's variance, along its pattern, that is signal
-_OWN = 0.1
+_OWN = 0.2
 
 
 @dataclass(frozen=True)
@@ -34,23 +35,24 @@ class Mixture:
         """From the genes' overall `f` and the direction of their `effects`, whose last two axes are columns x genes."""
         df = effects.shape[-2]
         result = np.minimum(f, self._least) / (8 * self._least)
-        where = np.nonzero(f > self._least)
-        units = directions(np.moveaxis(effects, -2, 0)[(slice(None), *where)])
+        where = np.flatnonzero(f > self._least)
+        starts = where + where // f.shape[-1] * (f.shape[-1] * (df - 1))
+        units = directions(effects.take(starts + f.shape[-1] * np.arange(df)[:, None]))
         # As long as a normal vector that is as improbable, nearly: heavy tails must not pass for strong evidence.
-        length = np.sqrt((self.residual_df + df / 2) * np.log1p(f[where] * (df / self.residual_df)))
+        length = np.sqrt((self.residual_df + df / 2) * np.log1p(f.take(where) * (df / self.residual_df)))
         axes, (signal, share) = directions(self.sums.T).T, self._parts(self.counts)
         along = axes.astype(f.dtype) @ units
         signal, share = signal[:, None].astype(f.dtype), share[:, None].astype(f.dtype)
         if real:  # a seed must not vouch for itself
             own = (self.groups >= 0) & (f[self.seeds] > self._least)
-            rows, columns = self.groups[own], np.searchsorted(where[0], self.seeds[own])
+            rows, columns = self.groups[own], np.searchsorted(where, self.seeds[own])
             along[rows, columns] = np.sum(directions(self.sums[rows].T - units[:, columns]) * units[:, columns], axis=0)
             signal, share = np.tile(signal, len(length)), np.tile(share, len(length))
             signal[rows, columns], share[rows, columns] = self._parts(self.counts[rows] - 1)
-        result[where] = 1 / 8 + np.log1p(self._bayes_factor(along, length, signal, share, df))
+        result.reshape(-1)[where] = 1 / 8 + np.log1p(self._bayes_factor(along, length, signal, share, df))
         return result
 
-    @property
+    @cached_property
     def _least(self) -> float:
         return float(special.fdtri(self.sums.shape[1], self.residual_df, 1 - _WORTH_A_LOOK))
 

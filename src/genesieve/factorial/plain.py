@@ -1,12 +1,13 @@
 """The moderated F test of one stratum, and the same data with their clear effects quietened for shuffling."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from scipy import special
 
-from genesieve.arrays import Bools, Floats
+from genesieve.arrays import Bools, Floats, Ints
 from genesieve.factorial.design import Stratum
 from genesieve.factorial.fit import TINY, Fit, StratumFit
 from genesieve.factorial.moderation import Prior, equivalent_f, fit_prior, nominally_significant
@@ -88,7 +89,7 @@ class PlainTest:
     def quiet_sums(self) -> Floats:
         return np.maximum(self.fitted.residual + squares(self.fitted.coordinates - self._taken), TINY)
 
-    def quiet(self, part: slice) -> Floats:
+    def quiet(self, part: slice | Ints) -> Floats:
         """Genes at unit length with no clear effect, which would otherwise leak into the shuffles. Gaps are 0."""
         block = self.fit.observed(part, self.number)
         block -= self.stratum.basis @ self._taken[:, part]
@@ -98,17 +99,24 @@ class PlainTest:
         block -= self.stratum.removed @ (self.stratum.removed.T @ block)
         return (block * np.maximum(squares(block), TINY) ** -0.5).astype(np.float32)
 
-    def null_f(self, designs: Floats, quiet: Floats, part: slice) -> Floats:
-        """Draws x tests x genes, for `designs` that are draws x model columns x rows."""
-        effects = (designs.reshape(-1, len(quiet)) @ quiet).reshape(*designs.shape[:2], -1)
-        means = self.members.astype(np.float32) @ np.square(effects, out=effects)
-        total = 1 + self.prior.sums[part] / self.quiet_sums[part] * self._seen[part]
-        return as_f(means, as_single(total) - means[:, 0] * self.df[0], self.residual_df)
+    def null_f(self, designs: Floats, draws: list[slice], quiet: Floats, part: slice) -> Iterator[Floats]:
+        """For each batch of `designs` (draws x model columns x rows): draws x tests x genes."""
+        total = as_single(1 + self.prior.sums[part] / self.quiet_sums[part] * self._seen[part])
+        members = self.members.astype(np.float32)
+        for batch in draws:
+            effects = projected(designs[batch], quiet)
+            means = members @ np.square(effects, out=effects)
+            yield as_f(means, total - means[:, 0] * self.df[0], self.residual_df)
 
     @cached_property
     def _seen(self) -> Floats:
         """The share of the degrees of freedom that a gene's gaps leave."""
         return (self.fitted.residual_df + self.fitted.df[0]) / (self.stratum.residual_df + self.df[0])
+
+
+def projected(maps: Floats, values: Floats) -> Floats:
+    """A stack of maps applied in one product."""
+    return (maps.reshape(-1, len(values)) @ values).reshape(*maps.shape[:2], values.shape[1])
 
 
 def as_single(sums: Floats) -> Floats:
