@@ -13,7 +13,7 @@ def quick(name):
 
 
 def remade(result, row, simulator):
-    return simulator(**{**result.options["grid"], **row[result.scenario_columns]}, seed=row["seed"])
+    return simulator(**{**result.grid, **row[result.scenario_columns]}, seed=row["seed"])
 
 
 @pytest.mark.parametrize("name", gs.studies.NAMES)

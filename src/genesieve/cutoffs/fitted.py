@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from scipy import special
 
 from genesieve.arrays import Floats
 
@@ -13,6 +12,8 @@ _NO_SPREAD = 1e-13
 
 def gamma_limit(values: Floats, level: float) -> float:
     """The upper `level` quantile of a gamma with location 0, fitted by maximum likelihood to the positive values."""
+    from scipy import special
+
     positive = values[values > 0].astype(np.float64, copy=False)
     if len(positive) < 2:
         return np.inf
@@ -26,6 +27,8 @@ def gamma_limit(values: Floats, level: float) -> float:
 
 def _gamma_shape(spread: float) -> float:
     """Solve log(shape) - digamma(shape) = spread, by Newton steps on 1 / shape from a start within 1.5%."""
+    from scipy import special
+
     shape = (3 - spread + math.sqrt((spread - 3) ** 2 + 24 * spread)) / (12 * spread)
     if shape > 1e5:  # the start is exact to 1e-10 here, and the steps would only add cancellation
         return shape
@@ -37,6 +40,8 @@ def _gamma_shape(spread: float) -> float:
 
 def box_limit(spe: Floats, level: float) -> float:
     """The upper `level` quantile of the scaled chi-square that has the mean and variance of `spe`."""
+    from scipy import special
+
     if len(spe) < 2:
         return np.inf
     mean = float(spe.mean(dtype=np.float64))
@@ -50,6 +55,8 @@ def box_limit(spe: Floats, level: float) -> float:
 
 def jackson_mudholkar_limit(eigenvalues: Floats, level: float) -> float:
     """The upper `level` quantile of SPE, from the discarded components' squared singular values over N genes."""
+    from scipy import special
+
     total = float(eigenvalues.sum())
     if not total > 0:
         return np.inf

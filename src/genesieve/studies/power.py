@@ -70,7 +70,13 @@ def power_study(
             quick_grid["genes"] = 1000
         else:
             pilot = pilots.noise_pilot(expression, transform, kind)
-    options = {"simulator": kind, "level": level}
+    options = {
+        "simulator": kind if model is None and responses is None else None,
+        "sizes": None if sizes is None else grid[size],
+        "level": level,
+        "model": model,
+        "transform": transform,
+    }
     return Study(
         question=f"how many true genes are found at level {level:g}, for each number of {size}?",
         simulator=generator if pilot is None else pilot.simulator,
@@ -81,9 +87,8 @@ def power_study(
         method_columns=("method",),
         comparisons=_each_method,
         conclude=partial(_size_needed, size=size),
-        options=options
-        if pilot is None
-        else {**options, "model": model, "transform": transform, "pilot": pilot.digest},
+        options=options,
+        pilot=None if pilot is None else pilot.digest,
         inputs={} if pilot is None else pilot.inputs,
         notes=[] if pilot is None else pilot.notes,
     )

@@ -1,7 +1,7 @@
 """The result of a study."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import pandas as pd
 
@@ -16,6 +16,7 @@ class StudyResult(StudyPlots, Result):
     job: ClassVar[str] = "study"
 
     name: str
+    grid: dict[str, Any]  # by simulator option: its one value, or the list that the scenarios cross
     runs: pd.DataFrame  # a row for each data set and method
     summaries: pd.DataFrame  # a row for each scenario and method: each measure's mean and standard error
     tests: pd.DataFrame  # a row for each ANOVA effect or post-hoc pair

@@ -87,9 +87,11 @@ def run(
     grid = {**study.grid, **(study.quick_grid if quick else {}), **changes}
     repeats = (_QUICK_REPEATS if quick else study.repeats) if repeats is None else check_count("repeats", repeats)
     plan = datasets(name, grid, repeats, seed)
-    options = {"name": name, "quick": bool(quick), "repeats": repeats, "grid": grid, "seed": int(seed), **study.options}
+    options = {"name": name, "quick": bool(quick), "repeats": repeats, "grid": changes or None, "seed": int(seed)}
+    options |= study.options
+    pilot = {} if study.pilot is None else {"pilot": study.pilot}
 
-    with resumed(checkpoint, {"genesieve": __version__, **options}) as (finished, keep):
+    with resumed(checkpoint, {"genesieve": __version__, **options, "grid": grid, **pilot}) as (finished, keep):
         left = {number: dataset for number, (_, dataset) in enumerate(plan) if number not in finished}
         if left:
             results = (
@@ -114,6 +116,7 @@ def run(
         notes.append("With one data set a scenario there are no standard errors and no tests.")
     return StudyResult(
         name=name,
+        grid=grid,
         runs=runs,
         summaries=summarise(runs, [*varied, *study.method_columns], study.measures),
         tests=compare(study.comparisons(runs), varied),

@@ -38,6 +38,7 @@ class Study:
     comparisons: Callable[[pd.DataFrame], list[Comparison]]
     conclude: Callable[[pd.DataFrame], tuple[pd.DataFrame, list[str]]]  # the runs in, averages and findings out
     options: dict[str, Any] = field(default_factory=dict)  # the study's own
+    pilot: str | None = None  # a digest of the data that the simulator imitates
     inputs: dict[str, dict[str, str]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
