@@ -14,20 +14,20 @@ from genesieve.plots.sheet import Sheet
 from genesieve.plots.style import plain, series_styles
 
 _TIME = re.compile(r"(?<![a-z])(time|hour|minute|day|week|month|year|visit|stage)", re.IGNORECASE)
-_NUMBERED = re.compile(r"\D{0,5}\d")
+_NUMBERED = re.compile(r"(\D?|day ?|week ?)\d", re.IGNORECASE)
 _DASHES = ("-", "--", ":", "-.")
 _MANY_LEVELS = 8
 
 
 def along(design: pd.DataFrame, given: str | None = None) -> str:
-    """The variable for the x axis: a time if there is one, then numbered levels, then the factor with most levels."""
+    """The variable for the x axis: a time, or else a number, or numbered levels, or the factor with most levels."""
     if given is not None:
         check_choice("variable", given, list(design))
         return given
 
-    def fitness(name: str) -> tuple[bool, bool, int]:
+    def fitness(name: str) -> tuple[bool, bool, float]:
         levels = levels_of(design[name])
-        return bool(_TIME.search(name)) and len(levels) != 2, _ordered(name, levels), len(levels)
+        return bool(_TIME.search(name)) and len(levels) != 2, _ordered(name, levels), len(levels) or np.inf
 
     return max(design, key=fitness)
 

@@ -59,7 +59,7 @@ def bars(ax: Axes, lengths: ArrayLike, colours: str | list[str]) -> PolyCollecti
         for at, length in enumerate(np.nan_to_num(np.asarray(lengths, float)))
     ]
     drawn = PolyCollection(corners, facecolors=colours, linewidths=0)
-    drawn.sticky_edges.x.append(0)  # type: ignore[union-attr]
+    drawn.sticky_edges.x.append(0)
     ax.add_collection(drawn)
     ax.autoscale_view()
     return drawn

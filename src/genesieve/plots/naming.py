@@ -43,7 +43,7 @@ def name_points(sheet: Sheet, ax: Axes, x: ArrayLike, y: ArrayLike, names: Itera
     for line in ax.lines:
         corners = np.asarray((line.get_transform() - ax.transAxes).transform(line.get_xydata()))
         if len(corners) == 2 and line.get_linestyle() != "None":
-            corners = np.linspace(*corners, size.max())
+            corners = np.linspace(corners[0], corners[1], size.max())
         cells = corners[((corners >= 0) & (corners <= 1)).all(axis=1)] * (size - 1)
         taken[tuple(cells.round().astype(int).T)] = True
 
@@ -61,5 +61,5 @@ def name_points(sheet: Sheet, ax: Axes, x: ArrayLike, y: ArrayLike, names: Itera
                     ax.plot(*np.transpose([point, end]), color=MUTED, linewidth=0.5, scalex=False, scaley=False)
                     path = np.linspace((column, row), (column + across, row + up), 20).astype(int)
                     taken[tuple(np.minimum(path, size - 1).T)] = True
-                ax.text(*end, label, ha="left" if across > 0 else "right", va="center_baseline", fontsize=_SIZE)
+                ax.text(end[0], end[1], label, ha="left" if across > 0 else "right", va="center", fontsize=_SIZE)
                 break

@@ -19,7 +19,6 @@ def samples(sheet: Sheet, result: Any) -> None:
     components, distances = sheet.panels(2, width=3.9, height=2.6)
     order = np.argsort(-result.quality["distance"].to_numpy(), kind="stable")
     ranked = result.quality.take(order).assign(rank=np.arange(1.0, len(order) + 1))
-    outliers = ranked[ranked["outlier"]]
     factors = _telling_factors(result).take(order)
     size = 5.5 if len(ranked) < 150 else 3.5
 
@@ -33,15 +32,20 @@ def samples(sheet: Sheet, result: Any) -> None:
     for ax, points in views.items():
         key = []
         for name, rows, style in groups_of(factors):
-            marks = cloud(ax, *points[rows].T, style["color"], size)
+            marks = cloud(ax, points[rows, 0], points[rows, 1], style["color"], size)
             marks.set_marker(style["marker"])
             key.append((marks, name))
-        ring = {"color": INK if factors.shape[1] else ORANGE, "markerfacecolor": "none", "markersize": size + 5}
+        ring: dict[str, Any] = {
+            "color": INK if factors.shape[1] else ORANGE,
+            "markerfacecolor": "none",
+            "markersize": size + 5,
+        }
         ax.plot(*points[ranked["outlier"]].T, "o", **ring)
     if factors.shape[1]:
         sheet.legend(key, " / ".join(factors))
     for ax, points in views.items():
-        name_points(sheet, ax, *points[ranked["outlier"]][:_NAMED].T, outliers.index[:_NAMED])
+        x, y = points[ranked["outlier"]][:_NAMED].T
+        name_points(sheet, ax, x, y, ranked.index[ranked["outlier"]][:_NAMED])
 
 
 def _telling_factors(result: Any) -> pd.DataFrame:

@@ -49,7 +49,7 @@ def overlap(sheet: Sheet, result: "ScreenResult") -> None:
         ax.text(x, y, label, color=colour, ha="center", va="center", weight="bold", fontsize=FONT_SIZE + 1)
     for region, count in result.overlap.items():
         members = region.split("+")
-        x, y = sum(outward[name] for name in members) * (1.05 if len(members) == 1 else 0.68)
+        x, y = np.sum([outward[name] for name in members], axis=0) * (1.05 if len(members) == 1 else 0.68)
         ax.text(x, y, f"{count:,}", ha="center", va="center", fontsize=FONT_SIZE + 1.5, color=INK if count else MUTED)
     ax.set(xlim=(-2.2, 2.2), ylim=(-1.7, 1.4), aspect="equal")
     ax.set_axis_off()

@@ -91,8 +91,8 @@ class Sheet:
         slant: dict[str, Any] = {"rotation": 50, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
         ax.set_xticks(range(0, len(labels), step), labels[::step], **slant)
         if slanted:
-            self.bottom = max(self.bottom, 0.45 + 0.77 * longest)
-            self.left = max(self.left, 0.64 * longest)
+            self.bottom = max(self.bottom, 0.5 + 0.78 * longest)
+            self.left = max(self.left, 0.66 * longest)
 
     def name_rows(self, ax: Axes, names: Iterable[object]) -> None:
         """Names down the y axis, at 0, 1, ..."""
@@ -144,6 +144,10 @@ class Sheet:
         return self.left + (self.columns - 1) * (self._gap or self.left) + self.right
 
     def _arrange(self) -> None:
+        for ax in self.axes:
+            if ax.get_ylabel():
+                ticks = ax.yaxis.get_major_formatter().format_ticks(list(ax.get_yticks()))
+                self.left = max(self.left, 0.34 + max(map(text_width, ticks)))
         rows, (width, height) = math.ceil(len(self.axes) / self.columns), self.size_of(self.axes[0])
         across, down = width + (self._gap or self.left), self.top + height + self.bottom
         whole = np.array([self._margins() + self.columns * width, rows * down + self._foot] * 2)

@@ -67,7 +67,7 @@ def plain(text: object, most: int = 32) -> str:
 
 def text_width(text: str, size: float = FONT_SIZE) -> float:
     """An estimate in inches. Measuring would need a renderer, and a browser may show another font anyway."""
-    ems = sum(1.0 if east_asian_width(sign) in "WF" else 0.72 if sign.isupper() else 0.62 for sign in text)
+    ems = sum(1.0 if east_asian_width(sign) in "WF" else 0.72 if sign.isupper() else 0.63 for sign in text)
     return ems * size / 72
 
 

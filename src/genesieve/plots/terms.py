@@ -49,9 +49,9 @@ def scree(sheet: Sheet, result: "AscaResult", terms: str | Sequence[str] | None 
         x, y, kept = (rows[name].to_numpy() for name in ("component", "share", "kept"))
         ax.plot(x, y, markerfacecolor="white", markersize=5.5, **style)
         key.append((ax.plot(x[kept], y[kept], markersize=5.5, **style)[0], term))
-    last = max(line.get_xydata()[-1][0] for line in ax.lines)  # type: ignore[index]
+    last = min(int(result.terms.loc[names, "df"].max()), _MOST_IN_SCREE)
     ax.set(xlabel="Component", ylabel="Share of the term", ylim=(0, 1.06), xlim=(0.6, last + 0.4))
-    ax.set_xticks(range(1, int(last) + 1, 1 + int(last) // 9))
+    ax.set_xticks(range(1, last + 1, 1 + last // 9))
     ax.yaxis.set_major_formatter(percent)
     sheet.legend(key)
     sheet.top = 0.12

@@ -29,15 +29,15 @@ _LEADING = {
 
 
 def leading_tables(result: Any) -> list[dict[str, Any]]:
-    frames = {_TITLES[result.job]: result.overview()} if result.job in _TITLES else {}
+    frames = {}
+    if result.job in _TITLES:
+        frames[_TITLES[result.job]] = _steps(result) if result.job == "pva" else result.overview()
     if result.job in _LEADING:
         columns = [*annotations(result.table), *_LEADING[result.job]]
         frames[_STRONGEST] = result.table.loc[result.selected[:_TOP_GENES], columns].copy()
     if result.job == "asca" and len(result.terms) > 1:
         chosen = result.table.loc[result.selected[:_TOP_GENES], "selected." + result.terms.index].to_numpy()
         frames[_STRONGEST]["responds to"] = [", ".join(result.terms.index[row]) for row in chosen]
-    if result.job == "pva":
-        frames[_TITLES["pva"]] = _steps(result)
     return [_shown(title, frame) for title, frame in frames.items() if len(frame)]
 
 

@@ -1,0 +1,164 @@
+"""The plot methods draw the result's own numbers, on the caller's axes."""
+
+import numpy as np
+import pytest
+from matplotlib import pyplot
+
+import genesieve as gs
+
+
+def labels(ticks):
+    return [tick.get_text() for tick in ticks]
+
+
+def marked(ax):
+    """The lines that have markers: the values, as opposed to their intervals."""
+    return [line for line in ax.lines if line.get_marker() != "None"]
+
+
+def test_axes_go_in_and_come_back(case):
+    figure, axes = pyplot.subplots(2, 2, figsize=(7, 5))
+    assert list(case("screen").plot_scores(ax=axes.ravel()[:3])) == list(axes.ravel()[:3])
+    assert case("screen").plot_overlap(ax=axes[1, 1]) is axes[1, 1]
+    assert tuple(figure.get_size_inches()) == (7, 5)
+    assert pyplot.get_fignums() == [figure.number]
+
+
+def test_without_axes_pyplot_gets_a_new_figure(case):
+    assert case("pva").plot_steps().figure is pyplot.gcf()
+
+
+def test_score_curves_show_the_chord_and_elbow(case):
+    result = case("screen")
+    for ax, name in zip(result.plot_scores(), ("pii", "snr", "lms"), strict=True):
+        chord, curve, elbow = (line.get_xydata() for line in ax.lines[:3])
+        scores = np.sort(result.table[name].to_numpy())[::-1]
+        np.testing.assert_array_equal(chord, [[1, scores[0]], [120, scores[-1]]])
+        np.testing.assert_array_equal(curve[:, 1], scores)
+        assert elbow[0, 1] == scores[int(elbow[0, 0]) - 1] == result.scores.at[name, "elbow"]
+
+
+def test_each_count_of_the_overlap_lies_in_just_its_circles(case):
+    result = case("screen")
+    ax = result.plot_overlap()
+    found = {}
+    for text in ax.texts[3:]:
+        inside = [np.hypot(*np.subtract(text.get_position(), circle.center)) < 1 for circle in ax.patches]
+        found["+".join(np.array(["pii", "snr", "lms"])[inside])] = int(text.get_text())
+    assert found == result.overlap.to_dict()
+
+
+def test_the_map_keeps_each_slope_with_its_gene_and_response(case):
+    result = case("pva")
+    ax = result.plot_slopes()
+    expected = result.slopes.loc[labels(ax.get_yticklabels()), labels(ax.get_xticklabels())]
+    assert expected.shape == result.slopes.shape
+    np.testing.assert_array_equal(ax.images[0].get_array(), expected)
+
+
+def test_steps_stand_in_their_order_with_the_gene_left_out(case):
+    result = case("pva")
+    ax = result.plot_steps()
+    assert labels(ax.get_yticklabels()) == [*result.selected, *result.next_step["gene"]]
+    np.testing.assert_array_equal(ax.lines[0].get_xdata(), result.steps["tested_score"])
+
+
+def test_validation_has_nine_panels_with_their_own_means(case):
+    result = case("validation")
+    for ax, (_, row) in zip(result.plot_sensitivity(), result.overview().iterrows(), strict=True):
+        np.testing.assert_allclose(ax.lines[0].get_ydata(), row[["pii", "snr", "lms"]])
+        assert ax.lines[1].get_ydata()[0] == pytest.approx(row["specificity"])
+
+
+def test_scores_run_over_time_by_group(case):
+    result = case("time course")
+    ax = np.ravel(result.plot_scores("time:group"))[0]
+    scores = result.scores.query("term == 'time:group' and component == 1").set_index("sample")["score"]
+    expected = scores.groupby([result.design["group"], result.design["time"]], observed=True).mean().unstack()
+    assert ax.get_xlabel() == "time"
+    np.testing.assert_allclose([line.get_ydata() for line in marked(ax)], expected)
+
+
+def test_a_gene_profile_is_the_cell_means_of_the_data(case):
+    mice = gs.datasets.nutrimouse()
+    ax = case("asca").plot_genes("FAS", x="genotype")
+    means = mice.expression["FAS"].groupby([mice.design["diet"], mice.design["genotype"]]).mean().unstack()
+    expected = means.loc[labels(ax.get_legend().get_texts()), labels(ax.get_xticklabels())]
+    np.testing.assert_allclose([line.get_ydata() for line in marked(ax)], expected)
+
+
+def test_a_numeric_term_gives_each_group_its_slope(case):
+    result = case("numeric")
+    gene = result.selected[0]
+    ax = result.plot_genes(gene)
+    for line, group in zip(marked(ax), labels(ax.get_legend().get_texts()), strict=True):
+        slope = result.contrast("dose", at={"group": group}).at[gene, "difference"]
+        assert np.diff(line.get_ydata()) / np.diff(line.get_xdata()) == pytest.approx(slope)
+
+
+def test_class_profiles_are_the_results(case):
+    result = case("time course")
+    drawn = np.concatenate([line.get_ydata() for line in marked(result.plot_classes(1))])
+    order = result.cells.sort_values(["group", "time"]).index
+    np.testing.assert_allclose(drawn, result.profiles.loc[1, order])
+
+
+def test_leverage_shows_the_limits_and_names_the_extremes(case):
+    result = case("asca")
+    ax = result.plot_leverage("diet")
+    assert sum(len(line.get_xdata()) for line in ax.lines[1:3]) == result.table["selected.diet"].sum()
+    assert [ax.lines[3].get_xdata()[0], ax.lines[4].get_ydata()[0]] == list(result.limits.loc["diet"])
+    assert result.table["leverage.diet"].idxmax() in labels(ax.texts)
+
+
+def test_the_density_is_cut_at_the_results_limit(case):
+    result = case("one factor")
+    assert result.plot_density().lines[1].get_xdata()[0] == result.limits.at["group", "leverage"]
+
+
+def test_a_spectrum_is_drawn_whole_and_in_its_own_direction(case):
+    ax = case("spectrum").plot_loadings()
+    assert ax.get_xlim() == (9.9, 2)
+    np.testing.assert_array_equal(ax.lines[0].get_ydata(), case("spectrum").loadings["dose.pc1"])
+
+
+def test_a_contrast_can_be_given_as_its_table(case):
+    table = case("time course").contrast("group")
+    assert case("time course").plot_contrast(table).get_title("left") == table.attrs["name"]
+
+
+def test_power_curves_are_the_mean_true_genes(case):
+    result = case("power")
+    expected = result.runs.groupby("replicates")["tp"].mean()
+    np.testing.assert_allclose(result.plot_curves()[0].lines[0].get_xydata(), expected.reset_index())
+
+
+@pytest.mark.parametrize(
+    ("name", "method"), [("empty screen", "slopes"), ("empty asca", "genes"), ("empty asca", "classes")]
+)
+def test_an_empty_selection_says_so(case, name, method):
+    assert labels(getattr(case(name), f"plot_{method}")().texts) == ["No gene was selected."]
+
+
+@pytest.mark.parametrize(
+    ("name", "call", "message"),
+    [
+        ("screen", lambda r: r.plot_scores(ax=pyplot.gca()), "has 3 panels, and ax holds 1"),
+        ("screen", lambda r: r.plot_overlap(ax="left"), "ax must be matplotlib axes"),
+        ("screen", lambda r: r.plot_overlap(ax=pyplot.figure()), "ax must be matplotlib axes"),
+        ("screen", lambda r: r.plot_slopes(0), "top must be a whole number"),
+        ("empty pva", lambda r: r.plot_prediction(), "cv=True"),
+        ("pva of 900 responses", lambda r: r.plot_stability(), "stability=True"),
+        ("asca", lambda r: r.plot_scores("deit"), "Did you mean 'diet'"),
+        ("asca", lambda r: r.plot_scores("diet", x="genotype"), "Choose from 'diet'"),
+        ("asca", lambda r: r.plot_genes(["FAS", "nope"]), "No analysed gene has the id 'nope'"),
+        ("asca", lambda r: r.plot_loadings("genotype", component=2), "from 1 to 1"),
+        ("ragged", lambda r: r.plot_genes("flat"), "No analysed gene"),
+        ("ragged", lambda r: r.plot_contrast(), "holds no contrasts"),
+        ("power", lambda r: r.plot_levels(), "belongs to the study 'asca-1'"),
+        ("power", lambda r: r.plot_curves(measure="power"), "Unknown measure"),
+    ],
+)
+def test_a_bad_request_names_the_remedy(case, name, call, message):
+    with pytest.raises(gs.InputError, match=message):
+        call(case(name))
