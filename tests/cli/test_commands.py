@@ -21,6 +21,7 @@ CASES = [
     ("screen", "--rule elbow --statistic lms --h 0.005", {"rule": "elbow", "statistic": "lms", "h": 0.005}),
     ("screen", "--level 0.1 --shuffles 49 --seed 4 --n-jobs -1", {"level": 0.1, "shuffles": 49, "seed": 4}),
     ("pva", "--n-genes 3 --cv 2 --stability 3 --shuffles 19", {"n_genes": 3, "cv": 2, "stability": 3, "shuffles": 19}),
+    ("pva", "", {}),
     ("pva", "--rule noise-band --centre each-sample", {"rule": "noise-band", "centre": "each-sample"}),
     ("validate-screen", "--active 2,3 4 --resamples 5", {"active": (2, 3, 4), "resamples": 5}),
     ("asca", "", {}),

@@ -1,6 +1,7 @@
 """What the command line prints, with the library's advice put in terms of flags."""
 
 import re
+import shlex
 import sys
 from collections.abc import Mapping
 from typing import TextIO
@@ -13,10 +14,9 @@ _OPTIONS = (
     "design|responses|simulator|sizes|grid|structure|fit|adjust|cv|stability"
 )
 _PYTHON_ONLY = "sample_map|n_genes|n_jobs|false_genes|response_transform|gene_correlation|block_size|latent_factors"
-_WORD = r"'[\w-]+'"
 # Quoted text comes first, so that it is passed over: it is the user's.
 _ADVICE = re.compile(
-    rf"""(?<!\w)'[^']*'|(?<![\w./\\-])(?:(?P<name>{_OPTIONS})=(?P<value>True|'[^']*'|\d[\d.e-]*\d|\d|[(\[][^()\[\]]*[)\]])?"""
+    rf"""(?<!\w)'[^']*'|(?<![\w./\\-])(?:(?P<name>{_OPTIONS})=(?P<value>True|'[^']*'|\d[\d.e-]*\d|\d|[(\[](?:'[^']*'|[^][()'])*[)\]])?"""
     rf"""|(?P<bare>{_PYTHON_ONLY})(?![\w/\\]|\.\w))"""
 )
 
@@ -31,6 +31,8 @@ def say(text: str, stream: TextIO | None = None) -> None:
 
 def with_flags(message: str, files: Mapping[str, str]) -> str:
     """rule='fdr' becomes --rule fdr. `files` are names by role: advice on reading is for the file named first."""
+    from genesieve.report.command import row
+
     named = {role: message.index(name) for role, name in files.items() if name in message}
     role = min(named, key=named.__getitem__, default="expression")
 
@@ -43,7 +45,8 @@ def with_flags(message: str, files: Mapping[str, str]) -> str:
         name = "--" + name.replace("_", "-")
         if value in (None, "True"):
             return name
-        value = re.sub(r"['\"]", "", re.sub(r",\s*", ",", value[1:-1]).rstrip(",")) if value[0] in "([" else value
-        return f"{name} {value[1:-1] if re.fullmatch(_WORD, value) else value}"
+        quoted = re.findall(r"'([^']*)'", value)
+        parts = quoted or re.findall(r"[^][(),\s]+", value)
+        return f"{name} {shlex.quote(row(parts) if value[0] in '([' else parts[0])}"
 
     return _ADVICE.sub(flag, message)

@@ -84,18 +84,19 @@ def _spelled(name: str, value: Any) -> Iterator[str | None]:
     elif isinstance(value, dict):
         for key, item in value.items():
             first, *rest = item if isinstance(item, list) else [item]
-            yield _row([f"{key}={first}", *rest])
+            yield row([f"{key}={first}", *rest])
     elif isinstance(value, list | tuple):
         is_alike = name in ("rule", "level") and value[0] == value[1]
-        yield _row(value[:1] if is_alike else value)
+        yield row(value[:1] if is_alike else value)
     else:
         yield str(value)
 
 
-def _row(items: Iterable[object]) -> str:
-    row = io.StringIO()
-    csv.writer(row, lineterminator="").writerow("none" if item is None else item for item in items)
-    return row.getvalue()
+def row(items: Iterable[object]) -> str:
+    """A list as it is typed after a flag."""
+    text = io.StringIO()
+    csv.writer(text, lineterminator="").writerow("none" if item is None else item for item in items)
+    return text.getvalue()
 
 
 def _flag(name: str, text: str | None) -> list[str]:

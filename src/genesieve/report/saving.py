@@ -99,7 +99,7 @@ def fill(
     if report:
         from genesieve.report.page import render
 
-        file("report.html").write_bytes(render(result).encode())
+        file("report.html").write_bytes(render(result).encode(errors="replace"))  # a file's name may be no Unicode
     _write_summary(result, folder)
 
 
