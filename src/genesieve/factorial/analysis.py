@@ -98,7 +98,7 @@ def asca(
         loadings = {term: part.loadings for term, part in parts.items()}
         shuffled = _shuffled_limits(fit, parts, choice, shuffles or SHUFFLES, seed)
         limits = find_limits(choice, columns, variances, loadings, shuffled)
-        estimates = estimates_of(fit)
+        estimates = estimates_of(fit, tests.calibrations)
         positions, made = select_genes(choice, columns, limits, variances, loadings, estimates)
         columns |= made
         order = ["selected", "p", "q", "f", "over_limit", "class", *(f"{n}.{term}" for term in parts for n in PER_TERM)]
@@ -139,7 +139,6 @@ def asca(
             term_loadings=loadings,
             loading_errors={term: pair[1] for term, pair in errors.items() if pair[1] is not None},
             shuffled_limits=shuffled,
-            calibration=tests.calibration,
         )
         return result.with_contrasts(*contrasts) if contrasts else result
 

@@ -138,13 +138,12 @@ def moderated_t(weights: Floats, estimates: Estimates, level: float) -> dict[str
     used = [noise for noise in estimates.noise if np.abs(weights @ noise.solver).sum() > 1e-9 * np.abs(weights).sum()]
     parts = [np.maximum(noise.variance(weights), TINY) for noise in used]
     variance = np.sum(parts, axis=0)
-    shares = [
-        (part / variance) ** 2 / np.maximum(noise.moderated[1], TINY) for part, noise in zip(parts, used, strict=True)
-    ]
-    df = 1 / np.sum(shares, axis=0)
+    shares = [(noise, part / variance) for noise, part in zip(used, parts, strict=True)]
+    df = 1 / np.sum([share**2 / np.maximum(noise.moderated[1], TINY) for noise, share in shares], axis=0)
     difference = np.where(np.isnan(variance), np.nan, weights @ estimates.coefficients)
     distinct, where = np.unique(df.round(2), return_inverse=True)
     margin = special.stdtrit(distinct, 1 - level / 2)[where] * np.sqrt(variance)
     t = difference / np.sqrt(variance)
-    p = 2 * special.stdtr(df, -np.abs(t))
+    nominal = 2 * special.stdtr(df, -np.abs(t))
+    p = np.prod([noise.calibrated(nominal) ** share for noise, share in shares], axis=0)
     return {"difference": difference, "lower": difference - margin, "upper": difference + margin, "t": t, "p": p}

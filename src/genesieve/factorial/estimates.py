@@ -1,5 +1,6 @@
 """What a result keeps of the fit, so that it can give means and contrasts without the data."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,7 +9,7 @@ import pandas as pd
 
 from genesieve.arrays import Bools, Floats, Ints
 from genesieve.factorial.coding import Variables, indicators
-from genesieve.factorial.fit import Fit
+from genesieve.factorial.fit import TINY, Fit
 from genesieve.factorial.gaps import UNDETERMINED, covariances
 from genesieve.factorial.moderation import fit_prior
 
@@ -24,6 +25,7 @@ class Noise:
     incomplete: Ints  # genes with gaps
     present: Bools  # rows x those genes
     basis: Floats  # empty where no gene has gaps
+    calibration: Floats | None  # two rising rows: p-values by the F distribution, and what shuffles made of them
 
     @cached_property
     def moderated(self) -> tuple[Floats, Floats]:
@@ -42,6 +44,13 @@ class Noise:
                 factor[self.incomplete[part]] = covariance[:, removed:, removed:] @ on_model @ on_model
         variance, df = self.moderated
         return np.where((factor > UNDETERMINED * size / len(on_model) ** 2) | (df <= 0), np.nan, factor * variance)
+
+    def calibrated(self, p: Floats) -> Floats:
+        """Raised where the stratum's shuffles showed the F distribution to be too bold."""
+        if self.calibration is None:
+            return p
+        nominal, shuffled = np.log(self.calibration)
+        return np.maximum(p, np.exp(np.interp(np.log(np.maximum(p, TINY)), nominal, shuffled)))
 
 
 @dataclass(frozen=True)
@@ -71,14 +80,14 @@ class Estimates:
         return means
 
 
-def estimates_of(fit: Fit) -> Estimates:
+def estimates_of(fit: Fit, calibrations: Mapping[int, Floats]) -> Estimates:
     design, variables = fit.design, fit.design.variables
     first, cell = variables.cells(design.factors)
     top, coordinates = design.strata[-1], fit.strata[-1].coordinates
     intercept = fit.mean + top.basis.mean(axis=0) @ coordinates - top.centre @ fit.coefficients[top.positions]
     of_column = [piece for piece in design.pieces for _ in piece.columns.T]
     terms = {term.name: list(term.variables) for term in design.terms}
-    noise = [_noise(fit, number) for number in range(len(design.strata))]
+    noise = [_noise(fit, number, calibrations.get(number)) for number in range(len(design.strata))]
     return Estimates(
         kept=fit.prepared.kept,
         intercept=intercept,
@@ -88,21 +97,21 @@ def estimates_of(fit: Fit) -> Estimates:
         centres={name: variables.centres[name] for name in design.names if name in variables.numbers},
         patterns=np.hstack([piece.pattern[first] for piece in design.pieces]),
         unseen=indicators(cell).T @ noise[0].present == 0 if fit.prepared.has_gaps else np.empty((len(first), 0), bool),
-        metric=np.linalg.qr(design.columns - design.columns.mean(axis=0), mode="r"),
+        metric=np.linalg.qr(design.columns - design.columns.mean(axis=0))[1],
         noise=noise,
     )
 
 
-def _noise(fit: Fit, number: int) -> Noise:
+def _noise(fit: Fit, number: int, calibration: Floats | None) -> Noise:
     stratum, fitted = fit.design.strata[number], fit.strata[number]
     solver = np.zeros((fit.design.columns.shape[1], stratum.model.shape[1]))
     solver[stratum.positions] = stratum.solver
     incomplete = np.flatnonzero(fitted.incomplete)
-    present, basis = np.empty((len(stratum.basis), 0), bool), np.empty((0, 0))
+    present, basis = np.empty((len(stratum.basis), 0), bool), stratum.basis[:0]
     if len(incomplete):
         seen = fit.over_parts(lambda part: ~np.isnan(fit.observed(part, number)[:, fitted.incomplete[part]]), "Gaps")
         present, basis = np.hstack(list(seen)), stratum.basis
-    return Noise(solver, fitted.residual, fitted.residual_df, fit.trend, incomplete, present, basis)
+    return Noise(solver, fitted.residual, fitted.residual_df, fit.trend, incomplete, present, basis, calibration)
 
 
 def sample_sheet(variables: Variables, names: list[str], samples: pd.Index) -> pd.DataFrame:

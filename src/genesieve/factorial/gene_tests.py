@@ -11,7 +11,7 @@ from scipy import special
 from genesieve.arrays import Floats, Ints
 from genesieve.cutoffs.fdr import benjamini_hochberg
 from genesieve.factorial.calibration import BINS, Judged, bin_starts, count_draws, either, judge, tail
-from genesieve.factorial.fit import Fit
+from genesieve.factorial.fit import TINY, Fit
 from genesieve.factorial.hidden import LEAST_DF, LEAST_GENES, MOST_ROWS, AdjustedTest, adjusted_test
 from genesieve.factorial.mixture import LEAST_SEEDS, SEED_LEVEL, Mixture, fit_mixture
 from genesieve.factorial.null_designs import null_designs
@@ -26,7 +26,7 @@ _BATCH_VALUES = 1 << 17
 @dataclass(frozen=True)
 class GeneTests:
     columns: dict[str, Floats] = field(default_factory=dict)
-    calibration: Floats = field(default_factory=lambda: np.empty((2, 0)))
+    calibrations: dict[int, Floats] = field(default_factory=dict)  # by stratum: see `Noise.calibration`
     notes: list[str] = field(default_factory=list)
 
 
@@ -34,7 +34,7 @@ def run_gene_tests(fit: Fit, level: float, shuffles: int | None, seed: int) -> G
     wanted = max(_LEAST_SHUFFLES, 2 / level, min(_POOL / len(fit.mean), _MOST_SHUFFLES / 2))
     count = shuffles or math.ceil(min(wanted, _MOST_SHUFFLES))
     found: dict[str, list[Judged]] = {}
-    notes, f, calibrations = [], [], []
+    notes, f, calibrations = [], [], {}
     for number, stratum in enumerate(fit.design.strata):
         if not stratum.pieces:
             continue
@@ -46,7 +46,7 @@ def run_gene_tests(fit: Fit, level: float, shuffles: int | None, seed: int) -> G
             found.setdefault(suffix, []).append(one)
         f.append(plain.f[0])
         nominal = special.fdtrc(plain.df[0], plain.residual_df, bin_starts())
-        calibrations.append(np.maximum([nominal, tail(counts)], 1e-300)[:, ::-1])
+        calibrations[number] = np.maximum([nominal, tail(counts)], TINY)[:, ::-1]
         notes.append(_note(plain, adjusted, len(designs), distinct, level))
     columns = {"f": np.fmax.reduce(f)}
     for suffix, parts in found.items():
@@ -55,7 +55,7 @@ def run_gene_tests(fit: Fit, level: float, shuffles: int | None, seed: int) -> G
             f"p{suffix}": one.p,
             f"q{suffix}": np.maximum(benjamini_hochberg(one.p), one.least_q),
         }
-    return GeneTests(columns, calibrations[0], notes)
+    return GeneTests(columns, calibrations, notes)
 
 
 def _judge_stratum(plain: PlainTest, adjusted: AdjustedTest | None, designs: Floats) -> tuple[list[Judged], Ints]:

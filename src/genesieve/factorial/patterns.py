@@ -20,7 +20,7 @@ def find_patterns(seeds: Floats, likeness: float, most: int) -> tuple[Floats, In
     single = seeds.astype(np.float32)
     near = single.T @ single >= likeness
     neighbours, free = near.sum(axis=1), np.ones(seeds.shape[1], bool)
-    centres = []
+    centres: list[Floats] = []
     while free.any() and len(centres) < most:
         first = int(np.argmax(neighbours * free))
         centre = seeds @ (near[first] & free)

@@ -15,7 +15,7 @@ from genesieve.factorial.bootstrap import MARGIN
 from genesieve.factorial.contrasts import Comparison, Layout, comparison_name, moderated_t, weights_of
 from genesieve.factorial.estimates import Estimates
 from genesieve.factorial.patterns import directions
-from genesieve.factorial.rules import NO_CONTROL, Choice, Level, Rule, choose
+from genesieve.factorial.rules import NO_CONTROL, Level, Rule, choose
 from genesieve.factorial.selection import find_limits, select_genes
 from genesieve.factorial.wording import summarise
 from genesieve.plotting import AscaPlots
@@ -42,7 +42,6 @@ class AscaResult(AscaPlots, GeneResult):
     term_loadings: dict[str, Floats]  # kept components x analysed genes
     loading_errors: dict[str, Floats]
     shuffled_limits: dict[str, pd.DataFrame]  # by rule: levels x terms
-    calibration: Floats  # two rows: p-values under the F distribution, and what the shuffles made of them
 
     @cached_property
     def by_term(self) -> pd.DataFrame:
@@ -118,7 +117,9 @@ class AscaResult(AscaPlots, GeneResult):
     def select(self, rule: Rule = "fdr", level: Level = None) -> "AscaResult":
         """The same fit under another rule or level."""
         choice = choose(rule, level)
-        self._require_q_values(choice)
+        if choice.fdr is not None and all(noise.calibration is None for noise in self.estimates.noise):
+            call = f"asca(expression, design, model, rule='fdr', level={choice.fdr:g})"
+            raise InputError(f"This result holds no q-values. Call {call}.")
         kept = self.estimates.kept
         names = ["p", "q", "f", *(f"{name}.{term}" for term in self.terms.index for name in PER_TERM[:4])]
         columns = {name: self.table[name].to_numpy()[kept] for name in names}
@@ -152,10 +153,6 @@ class AscaResult(AscaPlots, GeneResult):
 
     def _compared(self, comparison: Comparison, level: float) -> pd.DataFrame:
         columns = moderated_t(weights_of(comparison, self.cells, self.estimates), self.estimates, level)
-        if self.calibration.size:
-            nominal, calibrated = np.log(self.calibration)
-            shuffled = np.exp(np.interp(np.log(np.maximum(columns["p"], 1e-300)), nominal, calibrated))
-            columns["p"] = np.maximum(columns["p"], shuffled)
         q = benjamini_hochberg(columns["p"])
         table = self._frame({**columns, "q": q, "selected": q <= level})
         table.attrs["name"] = comparison_name(comparison)
@@ -164,9 +161,3 @@ class AscaResult(AscaPlots, GeneResult):
     def _frame(self, columns: Mapping[str, Any]) -> pd.DataFrame:
         whole = {name: widen(values, self.estimates.kept, len(self.table)) for name, values in columns.items()}
         return pd.DataFrame(whole, index=self.table.index)
-
-    def _require_q_values(self, choice: Choice) -> None:
-        if choice.fdr is not None and not self.calibration.size:
-            raise InputError(
-                f"This result holds no q-values. Call asca(expression, design, model, rule='fdr', level={choice.fdr:g})."
-            )

@@ -53,7 +53,7 @@ def select_genes(
                 for term, row in zip(terms, limits.to_numpy(), strict=True)
             ]
         )
-        by_term, main, over_limit = (ratios > 1).any(axis=1), ratios[:, 0] > 1, ratios.max(axis=(0, 1))
+        by_term, main, over_limit = ratios.max(axis=1) > 1, ratios[:, 0] > 1, ratios.max(axis=(0, 1))
         chosen = by_term.any(axis=0)
         positions = np.flatnonzero(chosen)
         positions = positions[np.argsort(-over_limit[positions], kind="stable")]

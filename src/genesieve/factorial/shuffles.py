@@ -21,10 +21,11 @@ def shuffle_limits(
     """By term, the limit at each level."""
     samples, genes = fit.design.variables.samples, len(fit.mean)
     require_memory(8.0 * genes * (3 * samples + (len(parts) + 1) * shuffles), f"The rule {rule!r}")
-    values = np.hstack(list(fit.over_parts(lambda part: fit.completed(part) * fit.scale[part], "Reading")))
+    values: Floats = np.hstack(list(fit.over_parts(lambda part: fit.completed(part) * fit.scale[part], "Reading")))
     if fit.design.summariser is None:
         values = without(values, fit.design.strata[0].removed)
     rng = stream(seed, rule)
+    draws: Ints
     if rule == "shuffle-genes":
         # Sorting first makes the result independent of the genes' order.
         draws, values = rng.integers(genes, size=(shuffles, samples)), rng.permuted(np.sort(values), axis=1)

@@ -28,6 +28,14 @@ def squares(values: Floats) -> Floats:
     return np.einsum("...ij,...ij->...j", values, values)
 
 
+def principal_axes(values: Floats) -> tuple[Floats, Floats]:
+    """The left singular vectors and the squared singular values, largest first, through the smaller Gram matrix."""
+    tall = len(values) > values.shape[1]
+    sizes, axes = (found[..., ::-1] for found in np.linalg.eigh(values.T @ values if tall else values @ values.T))
+    sizes = np.where(sizes > 1e-13 * sizes[0], sizes, 0)
+    return values @ (axes / np.sqrt(np.where(sizes > 0, sizes, np.inf))) if tall else axes, sizes
+
+
 def root(gram: Floats) -> Floats:
     """A matrix F with F F' = `gram`."""
     values, vectors = np.linalg.eigh(gram)

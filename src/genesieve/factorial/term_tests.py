@@ -5,6 +5,7 @@ residuals. So the term's part of it is compared with that of random subspaces of
 """
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -13,10 +14,11 @@ from genesieve.factorial.coding import Piece, Variables, indicators, pure_column
 from genesieve.factorial.design import Stratum, varies_within
 from genesieve.factorial.fit import TINY, Fit, sketches
 from genesieve.factorial.gaps import fit_with_gaps
-from genesieve.factorial.subspaces import span, squares, without
+from genesieve.factorial.subspaces import principal_axes, span, squares, without
 from genesieve.resampling import stream
 
 _ENOUGH = 50  # rotations as extreme as the data, at which a test is decided
+_KNEE = 0.25  # of the mean eigenvalue
 _BATCH_VALUES = 1 << 18
 
 
@@ -27,6 +29,7 @@ def term_p_values(fit: Fit, rotations: int, seed: int) -> dict[str, float]:
         for term, piece, test in _hypotheses(stratum):
             reduced = np.hstack([stratum.removed, stratum.model @ span(np.eye(test.shape[1]), test.T)])
             residuals = _reduced_residuals(fit, number, reduced)
+            tested: Floats
             if piece is None or stratum.subjects is None:
                 tested, dimensions = stratum.model @ test.T, stratum.residual_df + len(test)
             else:
@@ -68,7 +71,7 @@ def _by_subject(
     residuals: Floats, reduced: Floats, piece: Piece, variables: Variables, subjects: Ints
 ) -> tuple[Floats, Floats]:
     """The same problem with a row for each subject's whole profile, so that visits may be correlated in any way."""
-    values = {**variables.numbers, **{name: factor.codes for name, factor in variables.factors.items()}}
+    values: dict[str, Any] = {**variables.numbers, **{name: factor.codes for name, factor in variables.factors.items()}}
     inside = [name for name in piece.variables if varies_within(values[name], subjects)]
     members = indicators(subjects).T
     visits = span(pure_columns(inside, variables), span(members.T))
@@ -89,11 +92,13 @@ def _by_subject(
 
 def _rotation_p(residuals: Floats, tested: Floats, dimensions: int, rotations: int, rng: np.random.Generator) -> float:
     width = tested.shape[1]
-    gram = residuals @ residuals.T if len(residuals) <= residuals.shape[1] else residuals.T @ residuals
-    sizes = np.linalg.eigvalsh(gram)[::-1][:dimensions].clip(0)
+    axes, sizes = principal_axes(residuals)
+    axes, sizes = axes[:, :dimensions], sizes[:dimensions]
     if not 0 < width < dimensions or sizes[0] < 1e-12:
         return 1.0
-    observed = float(np.sum((tested.T @ residuals) ** 2)) * (1 - 1e-9)  # ties count as extreme
+    # On a log scale, one batch or poor sample cannot drown the term. Any function of the sizes keeps the test exact.
+    sizes = np.log1p(sizes / (_KNEE * sizes.mean()))
+    observed = float(squares(tested.T @ axes) @ sizes) * (1 - 1e-9)  # ties count as extreme
     done = extreme = 0
     while done < rotations:
         count = min(rotations - done, max(2 * done, 128), max(_BATCH_VALUES // (dimensions * width), 1))

@@ -38,7 +38,10 @@ def _standing(options: dict[str, Any], found: int, smallest_q: float) -> str:
         return f"{where} the limits of {describe_cuts(options)}. That controls no error rate."
     rate = f"{100 * options['level']:g}%"
     if not found:
-        return f"No gene stands out from shuffled data at a false-discovery rate of {rate}: the smallest q-value is {smallest_q:.2g}."
+        return (
+            f"No gene stands out from shuffled data at a false-discovery rate of {rate}: "
+            f"the smallest q-value is {smallest_q:.2g}."
+        )
     return (
         f"The false-discovery rate is held at {rate}: on average no more than that share of such a list responds to "
         "no term. Each term's own list holds the same rate."

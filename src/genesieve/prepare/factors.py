@@ -100,7 +100,8 @@ def covariate_columns(sheet: pd.DataFrame) -> tuple[Floats, list[str]]:
     Numbers that each recur three times on average, such as batches 1, 2 and 3, are a factor. That is
     the safe reading, since a factor also takes out any slope.
     """
-    blocks, described = [np.empty((len(sheet), 0))], []
+    blocks: list[Floats] = [np.empty((len(sheet), 0))]
+    described = []
     for name, column in sheet.items():
         numbers = _numbers(_complete(column))
         categorical = isinstance(column.dtype, pd.CategoricalDtype)

@@ -118,7 +118,7 @@ def _usable(matrix: Matrix, noun: str, facts: Scan) -> Prepared:
     missing = samples - facts.present[prepared.kept]
     note = (
         f"{counted(int(missing.sum()), 'value')} ({missing.mean() / samples:.1%}) missing in "
-        f"{counted(np.count_nonzero(missing), noun)}. Only the values that are present count as evidence."
+        f"{counted(int(np.count_nonzero(missing)), noun)}. Only the values that are present count as evidence."
     )
     return replace(prepared, notes=[*prepared.notes, note])
 
