@@ -26,7 +26,7 @@ COMMAND = [sys.executable, "-m", "genesieve"]
         (f"{SCREEN} -o out --levl 0.1", "--level"),
         (f"{SCREEN} -o out --level abc", "abc"),
         (f"{SCREEN} -o out --shuffles 99.5", "whole number"),
-        (f"{ASCA} + genotype", "quotes"),
+        (f"{ASCA} + genotype", "Quote"),
         (f"{SCREEN} -o out --level 5", "between 0 and 1"),
         (f"{SCREEN} -o out --rule elbow --level 0.1", "--rule fdr"),
         (f"{SCREEN} -o out --figures jpg", "'png'"),
