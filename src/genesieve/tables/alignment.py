@@ -40,6 +40,8 @@ def choose_namings(table: Table, others: Mapping[str, Table | Sheet], renames: M
         lead = tables[labelled[0]]
         ours = [namings[labelled[0]]] if is_settled else lead.namings(labelled[0])
         matches = best_matches(ours, tables[role].namings(role), renames)
+        # A few shared names along the genes are a panel of those genes, not samples.
+        matches = [match for match in matches if match.ours.axis == namings[labelled[0]].axis or match.share > 0.1]
         if len(matches) > 1:
             raise _two_ways(lead, tables[role], matches)
         if matches:

@@ -25,6 +25,11 @@ _MAXQUANT_DETAILS = ("gene names", "protein names")
 def grid_table(grid: Grid, how: File) -> Table:
     if how.long is not None:
         return named_long_table(grid, how.long)
+    if not len(grid.lines):
+        raise InputError(
+            f"{grid.name} holds no values. GEO keeps those of sequencing studies in supplementary files: give one of "
+            "these as the expression table, and this file as the design."
+        )
     if is_geo(grid):
         table = wide_table(grid, 0, np.arange(len(grid.header)) == 0)
         columns = Side(table.columns.labels, geo_samples(grid))

@@ -96,7 +96,7 @@ def text_grid(
 ) -> Grid:
     """The grid of a file's cells, without its empty rows and columns and the remarks below it."""
     numbers, kinds = parse_columns(columns, delimiter, n_jobs)
-    header = heading.names + [""] * (len(columns) - len(heading.names))
+    header = (heading.names + [""] * len(columns))[: len(columns)]
     used = np.flatnonzero(kinds.any(axis=0) | np.array(list(map(bool, header))))
     if len(used) < len(header):
         header, columns = [header[j] for j in used], [columns[j] for j in used]
@@ -105,7 +105,7 @@ def text_grid(
     grid = _without_remarks(replace(grid, preamble=heading.preamble, notes=heading.notes(name, unit)))
     if len(grid.lines) > 1 and (last := grid.cell(-1, 0)) in TOTAL:
         grid = grid.keep(grid.lines != grid.lines[-1], f"{name}: left out the last row, {last!r}.")
-    if not len(grid.lines):
+    if not len(grid.lines) and header[0] != "ID_REF":  # GEO still describes the samples
         raise InputError(f"{name} has a header ({listing(header, 4)}) and no rows below it. Export it again.")
     return grid
 

@@ -28,6 +28,8 @@ def text_columns(grid: Grid) -> Bools:
     kinds = grid.kinds[:, some]
     for column in some[np.count_nonzero(kinds == TEXT, axis=0) <= np.count_nonzero(kinds >= NUMBER, axis=0)]:
         is_text[column] = grid.header[column] in ANNOTATION or grid.header[column] in IDENTIFIER
+    if len(some) and some[0] == 0 and not is_text.any():  # probe numbers with a few named controls among them
+        is_text[0] = _is_whole(np.nan_to_num(grid.numbers[:, 0], posinf=0.5)) and grid.distinct(0) == len(grid.lines)
     # Numbers are names where the heading says so, and only labels or row numbers stand before them.
     start = int(grid.header[0] in UNNAMED and len(is_text) > 2)
     first = start + int(is_text[start:].argmin())

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import hashlib
 import lzma
+import math
 import os
 import unicodedata
 import zipfile
@@ -95,7 +96,9 @@ def _drained(stream: BufferedIOBase | IO[bytes], raw: BufferedReader, name: str)
 def _decoded(data: bytes, name: str) -> bytes:
     from charset_normalizer import from_bytes
 
-    best = from_bytes(data, cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"]).best()
+    # Tables are mostly digits and symbols, so the library's measure of how much they look like prose is set aside.
+    found = from_bytes(data, cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"], threshold=math.inf)
+    best = min(found, key=lambda match: match.encoding == "cp1252", default=None)
     if best is None or "\0" in (text := str(best)):
         raise InputError(
             f"{name} is not text in UTF-8, UTF-16 or Windows-1252: it is damaged, or has NUL bytes or another "

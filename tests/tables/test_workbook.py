@@ -1,0 +1,63 @@
+from datetime import date
+
+import pytest
+import xlsxwriter
+
+from genesieve.errors import InputError
+from genesieve.tables import File, join, read
+
+
+@pytest.fixture
+def book(clean, tmp_path):
+    path = tmp_path / "study.xlsx"
+    with xlsxwriter.Workbook(path, {"default_date_format": "d/m/yy"}) as workbook:
+        workbook.add_worksheet("About").write_column(0, 0, ["A study of livers", "Exported on Monday"])
+        genes = workbook.add_worksheet("Genes")
+        genes.merge_range("B1:F1", "Table S1")
+        genes.write_row(2, 1, ["gene", *clean.index])
+        for row, (gene, values) in enumerate(clean.astype(object).fillna("NA").items()):
+            genes.write_row(3 + row, 1, [gene, *values])
+        samples = workbook.add_worksheet("Samples")
+        samples.write_row(0, 0, ["sample", "group", "day", "dose"])
+        for row, name in enumerate(clean.index):
+            samples.write_row(1 + row, 0, [name, None, date(2024, 1, 1 + row % 2), 5 * (row % 2)])
+        samples.merge_range("B2:B3", "None")
+        samples.merge_range("B4:B5", "drug")
+        numbers = workbook.add_worksheet("Numbers")
+        for row, cells in enumerate([["gene", 101, 7], [780, 1.5, 2], [12345678901, 1e-7, ">8"], [5, 3, 4]]):
+            numbers.write_row(row, 0, cells)
+    return path
+
+
+def test_the_first_sheet_with_a_table_is_read_and_named(book, clean, assert_same):
+    found = read(book)
+    assert_same(found, clean)
+    assert "read the sheet 'Genes'" in found.attrs["notes"][0]
+
+
+@pytest.mark.parametrize("sheet", ["Numbers", "numbers", 3, "3"])
+def test_a_chosen_sheet_with_numbers_for_names(sheet, book):
+    found = read(book, sheet=sheet)
+    assert found.to_dict("list") == {"780": [1.5, 2], "12345678901": [1e-7, 8], "5": [3, 4]}
+    assert list(found.index) == ["101", "7"]
+
+
+def test_a_design_with_merged_cells_and_dates(book):
+    assert join(book, sheet=File(book, sheet="Samples")).sheet.to_dict("list") == {
+        "group": ["None", "None", "drug", "drug"],
+        "day": ["2024-01-01", "2024-01-02"] * 2,
+        "dose": [0, 5] * 2,
+    }
+
+
+def test_refusals(book, tall, saved):
+    with pytest.raises(InputError, match=r"no sheet 'Gens'.*'Genes'"):
+        read(book, sheet="Gens")
+    with pytest.raises(InputError, match="damaged or cut short"):
+        read(saved(book.read_bytes()[:-200], ".xlsx"))
+    with pytest.raises(InputError, match="is no workbook"):
+        read(saved(tall), sheet="Genes")
+
+
+def test_text_in_a_file_named_xls(tall, clean, saved, assert_same):
+    assert_same(read(saved(tall, ".xls")), clean)
