@@ -15,7 +15,7 @@ from genesieve.report.command import repeat_command
 from genesieve.report.page import render
 from genesieve.report.simulation import recorded
 
-MARKUP = ["</script><script>window.ran=1</script>", '"><img src=x onerror="window.ran=1">', "<!--", "$x$", "基因 𝛼"]
+MARKUP = ["</script><script>window.ran=1</script>", '"><img src=x onerror="window.ran=1">', "<!--", "$x$", "基因 🧬"]
 
 
 @pytest.fixture(scope="module")
@@ -114,7 +114,7 @@ def test_markup_in_any_name_stays_text(browser, show):
     assert set(column(browser, "gene")) >= set(MARKUP)
     assert set(texts(browser, "#answer td")) >= set(MARKUP)
     assert column(browser, "<u>note")[0].startswith(MARKUP[1])
-    assert search(browser, "基因") == ["基因 𝛼"]
+    assert search(browser, "基因") == ["基因 🧬"]
 
 
 def test_extreme_numbers_and_numeric_ids_survive(browser, show, awkward, awkward_ids):

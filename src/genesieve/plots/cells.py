@@ -51,6 +51,11 @@ class Profiles:
             (name, order[rows], style) for name, rows, style in groups_of(settings[self._factors].take(order))
         ]
 
+    def panels(self, sheet: Sheet, count: int, width: float, height: float) -> list[Axes]:
+        """Levels without an order must all be named, which may take wider panels and fewer to a row."""
+        needed = 0 if self._joined else len(self._levels) * max(0.17, 0.07 * len(self._groups))
+        return sheet.panels(count, 3 if needed < 2 else 2 if needed < 3.2 else 1, max(width, needed), height)
+
     def draw(self, sheet: Sheet, ax: Axes, values: Floats, lower: Floats, upper: Floats) -> None:
         crowded = not 0 < len(self._levels) <= _MANY_LEVELS
         spread = 0 if not self._levels or (self._joined and crowded) else 0.25 if self._joined else 0.7

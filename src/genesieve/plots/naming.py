@@ -17,7 +17,7 @@ _SIZE = FONT_SIZE - 1
 _CELL = 0.02  # inches: the grain of the map of what is taken
 _HALF_HEIGHT = 4  # of a name, in cells, as are the steps from a point to its name
 _STEPS = sorted(
-    product((5, -5, 11, -11, 20, -20, 34, -34), (0, 4, -4, 8, -8, 14, -14, 21, -21, 28, -28)),
+    product((4, -4, 11, -11, 20, -20, 34, -34), (0, 4, -4, 8, -8, 14, -14, 21, -21, 28, -28)),
     key=lambda step: np.hypot(step[0], 1.3 * step[1]),
 )
 
@@ -56,7 +56,7 @@ def name_points(sheet: Sheet, ax: Axes, x: ArrayLike, y: ArrayLike, names: Itera
             place = taken[max(left - 1, 0) : max(left + width + 1, 0), max(low, 0) : max(low + 2 * _HALF_HEIGHT, 0)]
             if place.shape == (width + 2, 2 * _HALF_HEIGHT) and not place.any():
                 place[:] = True
-                end = to_cells.inverted().transform(to_cells.transform(point) + np.array([0.9 * across, up]) / size)
+                end = to_cells.inverted().transform(to_cells.transform(point) + np.array([across, up]) / size)
                 if np.hypot(across, up) > 7:
                     ax.plot(*np.transpose([point, end]), color=MUTED, linewidth=0.5, scalex=False, scaley=False)
                     path = np.linspace((column, row), (column + across, row + up), 20).astype(int)

@@ -26,7 +26,7 @@ def classes(sheet: Sheet, result: "AscaResult", top: int = 6, x: str | None = No
         return sheet.message("No two selected genes share a pattern." if result.selected else "No gene was selected.")
     x = _along(result, x)
     profiles = Profiles(_settings(result, x), x)
-    for ax, number in zip(sheet.panels(len(shown), width=3.4, height=1.7), shown, strict=True):
+    for ax, number in zip(profiles.panels(sheet, len(shown), 3.4, 1.7), shown, strict=True):
         fitted = _fitted(result, np.flatnonzero(numbers == number), x)
         shapes = (fitted - fitted.mean(axis=0)) / np.maximum(fitted.std(axis=0), 1e-150)
         mean, spread = shapes.mean(axis=1), shapes.std(axis=1)
@@ -51,7 +51,7 @@ def genes(sheet: Sheet, result: "AscaResult", ids: str | Sequence[str] | None = 
     # The result's own means have gaps where a gene has no value in a cell.
     means = result.means.loc[chosen].to_numpy() if x in result.cells else _fitted(result, positions, x).T
     spreads = np.sqrt(noise.residual[positions] / np.maximum(noise.residual_df[positions], 1))
-    axes = sheet.panels(len(chosen), width=3.4, height=1.7)
+    axes = profiles.panels(sheet, len(chosen), 3.4, 1.7)
     for ax, name, mean, spread in zip(axes, gene_names(result.table, chosen), means, spreads, strict=True):
         profiles.draw(sheet, ax, mean, mean - spread, mean + spread)
         ax.set_title(plain(name, 25))

@@ -91,7 +91,7 @@ class Sheet:
         slant: dict[str, Any] = {"rotation": 50, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
         ax.set_xticks(range(0, len(labels), step), labels[::step], **slant)
         if slanted:
-            self.bottom = max(self.bottom, 0.5 + 0.78 * longest)
+            self.bottom = max(self.bottom, 0.55 + 0.8 * longest)
             self.left = max(self.left, 0.66 * longest)
 
     def name_rows(self, ax: Axes, names: Iterable[object]) -> None:

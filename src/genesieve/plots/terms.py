@@ -67,7 +67,7 @@ def scores(sheet: Sheet, result: "AscaResult", term: str | None = None, x: str |
     profiles = Profiles(design[first], x)
     shares = result.scree.loc[result.scree["term"] == term, "share"].to_numpy()
     components = list(result.scores[result.scores["term"] == term].groupby("component"))[:most]
-    for ax, (number, rows) in zip(sheet.panels(len(components), width=2.1, height=1.9), components, strict=True):
+    for ax, (number, rows) in zip(profiles.panels(sheet, len(components), 2.1, 1.9), components, strict=True):
         ax.axhline(0, color=GREY, linewidth=0.6)
         profiles.draw(sheet, ax, *rows[["score", "lower", "upper"]].to_numpy()[first].T)
         ax.set_title(f"{plain(term, 24)}\nPC{number}, {shares[number - 1]:.0%} of the term")
