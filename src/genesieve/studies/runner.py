@@ -91,6 +91,8 @@ def run(
     options |= study.options
     pilot = {} if study.pilot is None else {"pilot": study.pilot}
 
+    if quick and n_jobs == -1:
+        n_jobs = 1  # workers would take longer to start than the study takes
     with resumed(checkpoint, {"genesieve": __version__, **options, "grid": grid, **pilot}) as (finished, keep):
         left = {number: dataset for number, (_, dataset) in enumerate(plan) if number not in finished}
         if left:
