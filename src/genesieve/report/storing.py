@@ -68,7 +68,8 @@ def _encoded(value: Any, arrays: dict[str, NDArray[Any]]) -> Any:
         case pd.Categorical():
             return node("categorical", codes=value.codes, categories=value.categories, ordered=value.ordered)
         case ExtensionArray() if isinstance(value.dtype, pd.StringDtype) or value.dtype.kind in "iufbM":
-            return node("extension", dtype=str(value.dtype), values=value.to_numpy(object))
+            present = ~np.asarray(value.isna())
+            return node("extension", dtype=str(value.dtype), present=present, values=np.asarray(value[present]))
         case ExtensionArray():  # such as intervals in an annotation, which come back as text
             return _encoded(value.to_numpy(object), arrays)
         case pd.RangeIndex():
@@ -114,8 +115,9 @@ def _decoded(tree: Any, arrays: Any, classes: dict[str, type]) -> Any:
             return arrays[key]
         case {"type": "categorical", "codes": codes, "categories": categories, "ordered": ordered}:
             return pd.Categorical.from_codes(codes, categories, ordered)
-        case {"type": "extension", "dtype": dtype, "values": values}:
-            return _values(pd.Series(values, dtype=_TEXT if dtype == "str" else dtype))
+        case {"type": "extension", "dtype": dtype, "present": present, "values": values}:
+            found = pd.Series(values, np.flatnonzero(present), _TEXT if dtype == "str" else dtype)
+            return _values(found.reindex(range(len(present))))
         case {"type": "range", "bounds": bounds, "name": name}:
             return pd.RangeIndex(*bounds, name=name)
         case {"type": "multiindex", "levels": levels, "codes": codes, "names": names}:

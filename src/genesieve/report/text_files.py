@@ -1,7 +1,5 @@
 """Tables and lists as text. Arrow formats whole columns, many times faster than `DataFrame.to_csv`."""
 
-import re
-from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
@@ -14,7 +12,6 @@ _BATCH_CELLS = 1 << 19
 _LEAST_ROWS = 1024  # or the calls for each column of a wide table would cost more than its values
 _FORMULA = r"^\s*[=+\-@]|^[\t\r]"
 _SIGNED_NUMBER = r"^[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
-_BREAKS = re.compile(r"[\t\r\n]")
 
 
 def flat(table: pd.DataFrame) -> pd.DataFrame:
@@ -37,40 +34,43 @@ def write_table(table: pd.DataFrame, path: Path, n_jobs: int = 1, *, exact: bool
             return _quoted(column if exact else _defused(column), separator)
         return column.cast(pa.string())
 
-    def lines(columns: Iterable[pa.Array]) -> pa.Buffer:
-        rows = pc.binary_join_element_wise(*columns, separator, null_handling="replace")
-        return pc.binary_join(pa.ListArray.from_arrays([0, len(rows)], rows), "\n")[0].as_buffer()
+    def text(part: slice) -> pa.Buffer:
+        return _lines([cells(column[part]) for column in columns], separator)
 
     columns = [_arrow(column) for _, column in table.items()]
     parts = batches(len(table), max(_BATCH_CELLS // max(len(columns), 1), _LEAST_ROWS))
     with path.open("wb") as stream:
         stream.write(separator.join(cells(pa.array(map(str, table.columns), pa.string())).to_pylist()).encode() + b"\n")
-        for text in in_threads(lambda part: lines(cells(column[part]) for column in columns), parts, n_jobs, "Writing"):
-            stream.writelines([text, b"\n"])
+        stream.writelines(in_threads(text, parts, n_jobs, "Writing"))
 
 
 def write_ids(ids: list[str], path: Path) -> None:
-    _write_lines(_on_one_line(ids), path)
+    path.write_bytes(_lines([_on_one_line(pa.array(ids, pa.string()))], ""))
 
 
 def write_ranking(scores: pd.Series, path: Path) -> None:
     """GSEA's .rnk: an id, a tab and a score on each line, with no header."""
-    numbers = pa.array(scores.to_numpy(float)).cast(pa.string()).to_pylist()
-    _write_lines(list(map("\t".join, zip(_on_one_line(scores.index.tolist()), numbers, strict=True))), path)
+    ids = _on_one_line(_arrow(scores.index.to_series()))
+    path.write_bytes(_lines([ids, _arrow(scores).cast(pa.string())], "\t"))
 
 
-def _on_one_line(ids: list[str]) -> list[str]:
-    return [_BREAKS.sub(" ", name) for name in ids] if _BREAKS.search("".join(ids)) else ids
+def _lines(columns: list[pa.Array], separator: str) -> pa.Buffer:
+    rows = pc.binary_join_element_wise(*columns, separator, null_handling="replace")
+    rows = pa.concat_arrays([rows, pa.array([""])])  # for the last line's end
+    return pc.binary_join(pa.ListArray.from_arrays([0, len(rows)], rows), "\n")[0].as_buffer()
 
 
-def _write_lines(lines: list[str], path: Path) -> None:
-    path.write_bytes("\n".join([*lines, ""]).encode())
+def _on_one_line(ids: pa.Array) -> pa.Array:
+    return pc.replace_substring_regex(ids, r"[\t\r\n]", " ")
 
 
 def _arrow(column: pd.Series) -> pa.Array:
     """Numbers, truth values or text, with nulls at the gaps."""
     if column.dtype.kind in "fiub":
         return pa.array(column.to_numpy() if column.dtype.kind == "f" else column, from_pandas=True)
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        codes = column.cat.codes.to_numpy()
+        return _arrow(column.cat.categories.to_series()).take(pa.array(codes, mask=codes < 0))
     text = pa.array(column.astype("string[pyarrow]")).cast(pa.string())
     return text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
 
