@@ -43,6 +43,14 @@ def test_overwriting_removes_the_old_files_and_keeps_the_users(later, earlier, t
     assert snapshot(earlier) == snapshot(later.save(tmp_path / "fresh", report=False)) | own
 
 
+def test_a_result_file_that_was_edited_is_kept_under_another_name(later, earlier, tmp_path, snapshot):
+    for edit in (b"first", b"second"):
+        (earlier / "genes.tsv").write_bytes(edit)
+        later.save(earlier, overwrite=True, report=False)
+    kept = {"genes.edited-1.tsv": b"first", "genes.edited-2.tsv": b"second"}
+    assert snapshot(earlier) == snapshot(later.save(tmp_path / "fresh", report=False)) | kept
+
+
 def test_a_users_file_with_the_name_of_a_new_one_stops_the_save(later, earlier, snapshot):
     (earlier / "steps.tsv").write_text("mine")
     before = snapshot(earlier)

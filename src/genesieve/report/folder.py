@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from genesieve.errors import InputError, listing
+from genesieve.report.checksums import edited_files
 
 SUMMARY = "summary.json"
 FORMAT_VERSION = 1
@@ -91,12 +92,13 @@ def _exchange(folder: Path, earlier: list[str], new: Path, old: Path) -> None:
             f"{folder} holds {listing(clashes)}, which the earlier result did not write and the new one would "
             "replace. Rename it, or choose another folder."
         )
+    moves = {folder / name: old / name for name in earlier} | edited_files(folder, earlier)
+    moves |= {new / name: folder / name for name in arriving}
     with ExitStack() as undo:
-        for source, target, names in ((folder, old, earlier), (new, folder, arriving)):
-            for name in names:
-                (target / name).parent.mkdir(parents=True, exist_ok=True)
-                undo.callback(_move_back, target / name, source / name)
-                (source / name).rename(target / name)
+        for source, target in moves.items():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            undo.callback(_move_back, target, source)
+            source.rename(target)
         undo.pop_all()
     for emptied in {(folder / name).parent for name in earlier} - {folder}:
         with suppress(OSError):  # it is still in use

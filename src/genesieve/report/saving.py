@@ -9,6 +9,7 @@ import pandas as pd
 
 from genesieve import __version__
 from genesieve.errors import check_choice
+from genesieve.report.checksums import write_checksums
 from genesieve.report.command import repeat_command
 from genesieve.report.contents import file_names, tables_of
 from genesieve.report.folder import (
@@ -100,6 +101,7 @@ def fill(
         from genesieve.report.page import render
 
         file("report.html").write_bytes(render(result).encode(errors="replace"))  # a file's name may be no Unicode
+    write_checksums(folder, files_in(folder))
     _write_summary(result, folder)
 
 
