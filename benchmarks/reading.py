@@ -45,6 +45,7 @@ def written(folder: Path) -> Iterator[Case]:
         ("square, 1,000 x 2,000", table(1000, 2000), {}, {}),
         ("tall, counts", np.exp2(tall).astype(int), {}, {}),
         ("tall, a tenth NA", gaps, {"na_rep": "NA"}, {}),
+        ("long, 1,080,000 rows", tall.reset_index(names="gene").melt("gene", var_name="sample"), {"index": False}, {}),
         ("tall, decimal commas", tall, european, european),
     ]
     for name, frame, writing, reading in forms:
@@ -70,6 +71,8 @@ def main() -> None:
     expression = table(36, 30_000)
     design = pd.DataFrame({"time": [0, 3, 6] * 12, "group": ["a", "b"] * 18}, expression.index)
     print(f"| 36 x 30,000 with a design | {milliseconds(partial(join, expression, sheet=design)):.2f} |")
+    unseen = [table(36, 30_000) for _ in range(5)]  # pandas has cached nothing on these
+    print(f"| the same, first use of the frame | {milliseconds(lambda: join(unseen.pop(), sheet=design)):.2f} |")
     drugs = partial(join, table(42, 13_321), responses=table(42, 131))
     print(f"| 42 x 13,321 with 131 responses | {milliseconds(drugs):.2f} |")
     arrays = partial(join, table(42, 13_321).to_numpy(), responses=table(42, 131).to_numpy())

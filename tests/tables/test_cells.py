@@ -43,7 +43,7 @@ def test_a_mark_that_may_stand_for_thousands_is_refused(cells, delimiter, saved)
 
 @pytest.mark.parametrize("cell", ["about 3", "1.2.3", "12%", "0x10", "1,5", "2024-01-02", "(3.5)"])
 def test_text_among_numbers_is_refused(cell, saved):
-    with pytest.raises(InputError, match="line 5, column 'a'.* is not a number"):
+    with pytest.raises(InputError, match=r"line 5, column 'a'.* is not a number"):
         read(saved(table(["1.5", "2.5", "3.5", cell])))
 
 

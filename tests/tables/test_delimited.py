@@ -40,6 +40,7 @@ SAVED_AS = {
     "typographic minus": lambda text: text.replace("-", "\u2212"),
     "write.table": lambda text: text.removeprefix("gene,").replace(",,", ",NA,").replace(",", " "),
     "write.table with a mark after each row": lambda text: text[5:].replace("\n", ",\n").replace(",\n", "\n", 1),
+    "write.table with decimal commas": lambda text: SAVED_AS["write.table"](text).replace(".", ","),
     "gzip": lambda text: gzip.compress(text.encode()),
     "bzip2": lambda text: bz2.compress(text.encode()),
     "xz": lambda text: lzma.compress(text.encode()),

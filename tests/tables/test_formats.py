@@ -55,13 +55,15 @@ def test_gct(clean, saved, assert_same):
 
 
 @pytest.mark.parametrize("path", ["/data/run/{}.sorted.bam", "out/{}/Aligned.sortedByCoord.out.bam"])
-def test_featurecounts(path, clean, saved, assert_same):
+def test_featurecounts(path, clean, design, saved, assert_same):
     counts = clean.abs().fillna(0).round()
     places = pd.DataFrame(
         {"Chr": "1;1", "Start": "5;70", "End": "20;900", "Strand": "+;+", "Length": 847}, clean.columns
     )
     body = places.join(counts.T.astype(int).rename(columns=path.format)).to_csv(sep="\t", index_label="Geneid")
-    matrix = join(saved('# Program:featureCounts v2.0.1; Command:"featureCounts" "-a" "x.gtf"\n' + body)).expression
+    matrix = join(
+        saved('# Program:featureCounts v2.0.1; Command:"featureCounts" "-a" "x.gtf"\n' + body), sheet=design
+    ).expression
     assert_same(matrix, counts)
     assert list(matrix.annotation) == list(places)
 

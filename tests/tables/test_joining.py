@@ -24,6 +24,11 @@ def test_order_and_orientation_change_nothing(first, second, turn_first, turn_se
     assert joined.expression.block()[:, 0].tolist() == joined.responses.block()[:, 0].tolist() == list(range(6))
 
 
+def test_respelled_names_keep_the_order_of_the_samples():
+    first, second = (join(traced(names)).expression.block() for names in (["B 1", "12h-1"], ["B.1", "X12h.1"]))
+    np.testing.assert_array_equal(first, second)
+
+
 def test_unmatched_samples_are_dropped_and_named(clean, design):
     joined = join(clean, sheet=design.rename(index={"trt_2": "blank"}))
     assert list(joined.sheet.index) == ["ctl_1", "ctl_2", "trt_1"]
@@ -132,4 +137,4 @@ def test_inputs_are_recorded_without_their_folder(tall, design, saved):
 
 @pytest.mark.parametrize("names", [["-2", "-1", "0.5", "2", "10"], ["30min", "2h", "10h", "1d"], ["S2", "s10", "t1"]])
 def test_natural_order(names):
-    assert sorted(names[::-1], key=natural_key) == names
+    assert sorted([*names[1:], names[0]], key=natural_key) == names

@@ -15,7 +15,7 @@ def book(clean, tmp_path):
         genes = workbook.add_worksheet("Genes")
         genes.merge_range("B1:F1", "Table S1")
         genes.write_row(2, 1, ["gene", *clean.index])
-        for row, (gene, values) in enumerate(clean.astype(object).fillna("NA").items()):
+        for row, (gene, values) in enumerate(clean.astype(object).where(clean.notna(), "NA").items()):
             genes.write_row(3 + row, 1, [gene, *values])
         samples = workbook.add_worksheet("Samples")
         samples.write_row(0, 0, ["sample", "group", "day", "dose"])

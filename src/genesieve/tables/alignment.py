@@ -9,10 +9,11 @@ import pandas as pd
 from genesieve.arrays import Ints
 from genesieve.errors import InputError, counted, listing
 from genesieve.tables.matching import Match, best_matches, near_matches, pair_names, plain_names
-from genesieve.tables.names import natural_key
+from genesieve.tables.names import natural_key, spelling_key
 from genesieve.tables.reading import refuse_repeated_samples
 from genesieve.tables.sheets import Sheet
 from genesieve.tables.table import Naming, Table
+from genesieve.tables.vocabulary import ANNOTATION
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ def _nothing_shared(table: Table | Sheet, naming: Naming, other: Table | Sheet, 
                 f"of {_inside(other if unnamed is table else table)}. Labelled tables are joined by name, never by "
                 "position: put the names in a first column, or an index, called 'sample', or pass plain arrays."
             )
-    ours, theirs = plain_names(naming), plain_names(other_naming)
+    ours, theirs = ([name for name in plain_names(found) if name not in ANNOTATION] for found in (naming, other_naming))
     advice = near_matches(ours, theirs) or " Name the samples alike, or pair their names with sample_map."
     return InputError(
         f"{table.name} and {_inside(other)} share no sample names. The first has {listing(ours, 4)}, and the second "
@@ -121,7 +122,8 @@ def align(members: Mapping[str, Member], renames: Mapping[str, str]) -> tuple[pd
     if not shared:
         tables = ", ".join(_inside(member.table) for member in members.values())
         raise InputError(f"No sample is in all of {tables}. {' '.join(notes)}")
-    shared.sort(key=lambda position: natural_key(lead.names[position]))
+    # The order decides the shuffles, so it must not depend on how R or Excel respelled the names.
+    shared.sort(key=lambda position: (natural_key(spelling_key(lead.names[position], "_")), lead.names[position]))
     positions = {role: np.array([found[position] for position in shared]) for role, found in pairs.items()}
     return pd.Index([lead.names[position] for position in shared]), positions, notes
 

@@ -70,13 +70,18 @@ def _buffers(cells: pa.Array) -> tuple[Ints, NDArray[np.uint8]]:
     return ends - ends[0], np.frombuffer(data or b"", np.uint8)[ends[0] : ends[-1]]
 
 
+def _has(cells: pa.Array, mark: str) -> bool:
+    return bool((_buffers(cells)[1] == ord(mark)).any())
+
+
 def _decimal_mark(pieces: list[pa.Array], delimiter: str) -> Decimal:
     """The mark that most cells vouch for."""
-    if not any((_buffers(piece)[1] == ord(",")).any() for piece in pieces):
+    if not any(_has(piece, ",") for piece in pieces):
         return "."
-    step = sum(map(len, pieces)) // _VOTERS + 1
+    marked = [piece for piece in pieces if _has(piece, ",") or _has(piece, ".")]
+    step = sum(map(len, marked)) // _VOTERS + 1
     for stride in sorted({step, 1}, reverse=True):
-        cells = pc.utf8_trim_whitespace(pa.concat_arrays([piece[::stride] for piece in pieces]))
+        cells = pc.utf8_trim_whitespace(pa.concat_arrays([piece[::stride] for piece in marked]))
         two_ways = matches(cells, _TWO_WAYS)
         clear = cells.filter(~two_ways)
         points, commas = (int(matches(text, _WITH_POINT).sum()) for text in (clear, _swapped(clear)))

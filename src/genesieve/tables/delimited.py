@@ -80,6 +80,8 @@ def _delimiter(head: list[str]) -> str:
         return sum(count > 0 and count in (usual[0][0], usual[0][0] - 1) for count in counts)
 
     scores = {mark: agreement([line.count(mark) for line in lines]) for mark in _DELIMITERS}
+    if all(" " in line and not re.search(r"(?<!\d),", line) for line in lines):  # decimal commas between spaces
+        scores[","] = 0
     best = max(scores, key=scores.__getitem__)
     if 2 * scores[best] < len(lines) and 2 * agreement([len(line.split()) - 1 for line in lines]) > len(lines):
         return " " if scores[best] < len(lines) / 4 else best

@@ -22,7 +22,8 @@ from genesieve.tables.vocabulary import IDENTIFIER, UNNAMED
 
 
 def is_anndata(source: object) -> bool:
-    return hasattr(source, "obs") and hasattr(source, "var_names") and hasattr(source, "layers")
+    # Asked of the type, as a DataFrame would search its columns for the attribute.
+    return all(hasattr(type(source), name) for name in ("obs", "var_names", "layers"))
 
 
 def as_frame(name: str, source: Any, default: str) -> pd.DataFrame | None:

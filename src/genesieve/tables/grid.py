@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
@@ -37,8 +37,14 @@ class Grid:
     def cell(self, row: int, column: int) -> str:
         return self.text(column)[row].as_py()
 
+    @cached_property
+    def codes(self) -> Callable[[int], Ints]:
+        """One column's cells, numbered in order of first appearance."""
+        text = self.text
+        return cache(lambda column: text(column).dictionary_encode().indices.to_numpy().astype(np.int64))
+
     def distinct(self, column: int) -> int:
-        return len(self.text(column).unique())
+        return int(self.codes(column).max()) + 1
 
     def keep(self, rows: Bools, note: str | None = None) -> "Grid":
         if rows.all():

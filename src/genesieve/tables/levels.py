@@ -3,15 +3,15 @@
 import re
 from itertools import product
 
+import numpy as np
 import pandas as pd
 
 from genesieve.tables.names import told_apart
 from genesieve.tables.vocabulary import Headings
 
 # Far fewer than among measurements: None, null, ND and - are names of levels.
-_GAPS = ["", "NA", "N/A", "n/a", "NaN", "nan", "<NA>", "#N/A", "NULL"]
-_PLAIN_NUMBER = r"[-+]?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?(?:[eE][-+][0-9]+)?"  # neither 0012 nor 1e5
-_DECIMAL_COMMA = r"[-+]?(?:0|[1-9][0-9]*)(?:,[0-9]+)?"
+_GAPS = {"", "NA", "N/A", "n/a", "NaN", "nan", "<NA>", "#N/A", "NULL"}
+_PLAIN_NUMBER = re.compile(r"[-+]?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][-+][0-9]+)?")  # neither 0012 nor 1e5
 _DATE = r"\d\d?[-/. ](?:\d\d?|[A-Za-z]{3})[-/. ](?:\d\d)?\d\d"
 _PLACE = Headings(r".*(region|continent|country|origin|population|site|location)s?")
 
@@ -23,23 +23,24 @@ def typed(frame: pd.DataFrame, decimal_comma: bool = False) -> pd.DataFrame:
 
 
 def _typed(name: str, text: pd.Series, decimal_comma: bool) -> pd.Series:
-    gaps = text.isin(_GAPS)
-    if gaps.any() and _is_na_a_level(name, text, text[~gaps]):
-        gaps &= text != "NA"
-    column = text.mask(gaps)
-    levels = pd.Series(text[~gaps].unique(), dtype=text.dtype)
-    if 1 < len(levels) < 1000 and re.fullmatch(_DATE, levels[0]) and (order := _by_date(levels)):
+    codes, distinct = text.array.factorize()
+    levels = distinct.tolist()
+    spellings = _GAPS - {"NA"} if "NA" in levels and _is_na_a_level(name, text) else _GAPS
+    gaps = np.array([level in spellings for level in levels], bool)
+    filled = [level for level in levels if level not in spellings]
+    column = text.mask(gaps[codes]) if gaps.any() else text
+    if 1 < len(filled) < 1000 and re.fullmatch(_DATE, filled[0]) and (order := _by_date(pd.Series(filled))):
         return column.astype(pd.CategoricalDtype(order, ordered=True))
-    if decimal_comma and levels.str.fullmatch(_DECIMAL_COMMA).all():
-        column = column.str.replace(",", ".")
-    elif not (levels[:20].str.fullmatch(_PLAIN_NUMBER).all() and levels.str.fullmatch(_PLAIN_NUMBER).all()):
+    marked = [level.replace(",", ".") for level in filled] if decimal_comma else filled
+    if not all(map(_PLAIN_NUMBER.fullmatch, marked)):
         return column
-    numbers = column.astype(float)
-    if numbers.nunique() < len(levels):  # 1.1 and 1.10 may be two subjects
+    numbers = np.full(len(levels), np.nan)
+    numbers[~gaps] = list(map(float, marked))
+    if len(set(numbers[~gaps].tolist())) < len(filled):  # 1.1 and 1.10 may be two subjects
         return column
-    if (numbers.dropna() % 1).any():
-        return numbers
-    return column if gaps.any() else numbers.astype("int64")
+    if not (np.abs(numbers[~gaps]) < 2**53).all() or (numbers[~gaps] % 1).any():
+        return pd.Series(numbers[codes], text.index)
+    return column if gaps.any() else pd.Series(numbers[codes].astype(np.int64), text.index)
 
 
 def _by_date(levels: pd.Series) -> list[str] | None:
@@ -52,9 +53,9 @@ def _by_date(levels: pd.Series) -> list[str] | None:
     return list(orders.pop()) if len(orders) == 1 else None
 
 
-def _is_na_a_level(name: str, text: pd.Series, others: pd.Series) -> bool:
+def _is_na_a_level(name: str, text: pd.Series) -> bool:
     """NA is North America among EU and AS, if the heading says so or it is as common as another level."""
-    counts, found = others.value_counts(), int((text == "NA").sum())
-    if not found or counts.empty or not counts.index.str.fullmatch(r"[A-Z]{2,5}").all():
+    counts, found = text[~text.isin(_GAPS)].value_counts(), int((text == "NA").sum())
+    if counts.empty or not counts.index.str.fullmatch(r"[A-Z]{2,5}").all():
         return False
     return name in _PLACE or found >= max(counts.min(), 2)

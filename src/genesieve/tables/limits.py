@@ -9,6 +9,7 @@ from genesieve.errors import InputError
 MOST_BYTES = 8 << 30  # of a file's text, unpacked
 MOST_CELLS = 1_000_000_000
 MOST_COLUMNS = 2_000_000  # in a text file
+MOST_FACTORS = 5000  # columns of a sample sheet or of annotation
 MOST_PACKING = 250  # real tables unpack to 2 to 50 times their size
 ALWAYS_FITS = 64 << 20
 
@@ -42,6 +43,14 @@ def check_cells(name: str, rows: int, columns: int, bytes_each: int = 8) -> None
             "Remove what is not needed, or pass the matrix as a .npy file."
         )
     require_memory(rows * columns * bytes_each, f"Reading {name} ({rows:,} x {columns:,})")
+
+
+def check_factors(name: str, count: int) -> None:
+    if count > MOST_FACTORS:
+        raise InputError(
+            f"{name} says {count:,} things of each sample or gene, past the limit of {MOST_FACTORS:,}. If it holds the "
+            "measurements, the tables are in the wrong order: give it first."
+        )
 
 
 def check_unpacked(name: str, packed: int, unpacked: int) -> None:

@@ -40,14 +40,13 @@ def evident_long_table(grid: Grid, is_text: Bools, may_be_wide: bool) -> Table |
     values = [j for j in range(counts_rows(grid), len(header)) if j not in labels]
     if len(labels) < 2 or not values or grid.distinct(labels[0]) == rows:
         return None
-    codes = {j: _codes(grid, j) for j in labels}
-    sizes = {j: int(codes[j].max()) + 1 for j in labels}
+    sizes = {j: grid.distinct(j) for j in labels}
     labels = [j for j in labels if 1 < sizes[j] <= 0.75 * rows]
     if len(values) > 1 and any(size == rows and header[j] in IDENTIFIER for j, size in sizes.items()):
         return None
 
     def pairs(first: int, second: int) -> int:
-        return len(pd.unique(codes[first] * sizes[second] + codes[second]))
+        return len(pd.unique(grid.codes(first) * sizes[second] + grid.codes(second)))
 
     # Columns whose headings say what they are go first, then those with the most names.
     labels.sort(key=lambda j: (header[j] not in SAMPLE, header[j] not in VARIABLE, -sizes[j]))
@@ -76,16 +75,12 @@ def _refuse_mixing(grid: Grid, sample: int, variable: int, value: int) -> None:
     names = tuple(grid.header[j] for j in (sample, variable, value))
     for column, name in enumerate(grid.header):
         if name not in names and name in FACTOR and name not in REPEAT:
-            rows = pd.DataFrame({j: _codes(grid, j) for j in (sample, variable, column)}).drop_duplicates()
+            rows = pd.DataFrame({j: grid.codes(j) for j in (sample, variable, column)}).drop_duplicates()
             if rows.duplicated([sample, variable]).any():
                 raise UndecidedError(
                     f"{grid.name} is a long table in which one {names[0]!r} and {names[1]!r} have rows that differ in "
                     f"{name!r}. Give each {name!r} its own sample name or, to average over it, pass long={names!r}."
                 )
-
-
-def _codes(grid: Grid, column: int) -> Ints:
-    return grid.text(column).dictionary_encode().indices.to_numpy().astype(np.int64)
 
 
 def _spread(grid: Grid, sample: int, variable: int, value: int, samples: Axis | None) -> Table:
@@ -115,8 +110,8 @@ def _spread(grid: Grid, sample: int, variable: int, value: int, samples: Axis | 
 
 def _side(grid: Grid, key: int, others: list[int]) -> tuple[Ints, Side]:
     """Each row's position among the key's names, and those names with the columns that never vary within one."""
-    codes = _codes(grid, key)
-    first = np.unique(codes, return_index=True)[1]
-    steady = [j for j in others if ((other := _codes(grid, j)) == other[first][codes]).all()]
+    codes = grid.codes(key)
+    first = np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
+    steady = [j for j in others if ((other := grid.codes(j)) == other[first][codes]).all()]
     details = typed(grid.frame(steady).iloc[first].reset_index(drop=True)) if steady else None
     return codes, Side(text_index(grid.text(key).take(first)), details)

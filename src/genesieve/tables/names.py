@@ -45,6 +45,7 @@ def natural_key(name: object) -> tuple[Any, ...]:
     return _text_key(str(name))
 
 
+@lru_cache(maxsize=1 << 14)
 def spelling_key(name: str, between_digits: str = "") -> str:
     """What is left of a name without its case, its punctuation, R's X prefix and the zeros that Excel strips."""
     folded = unicodedata.normalize("NFKC", _DATA_FILE.sub("", name)).casefold()
@@ -63,11 +64,17 @@ def contradict(name: str, other: str) -> bool:
 
 def without_folders(names: list[str]) -> list[str]:
     """Paths of alignments or scans cut down to the part that tells them apart; other names as they are."""
-    if not all(_DATA_FILE.search(name) for name in names):
+    files = list(filter(_DATA_FILE.search, names))
+    if not files:
         return names
-    paths = [re.split(r"[/\\]", _DATA_FILE.sub("", name).rstrip("/\\._")) for name in names]
+    paths = [re.split(r"[/\\]", _DATA_FILE.sub("", name).rstrip("/\\._")) for name in files]
+    short = dict(zip(files, _telling_parts(paths), strict=True))
+    return [short.get(name, name) for name in names]
+
+
+def _telling_parts(paths: list[list[str]]) -> list[str]:
     for depth in range(1, min(map(len, paths)) + 1):
-        if len(set(parts := [path[-depth] for path in paths])) == len(names):
+        if len(set(parts := [path[-depth] for path in paths])) == len(paths):
             return parts
     varied = [depth for depth in range(min(map(len, paths)), 0, -1) if len({path[-depth] for path in paths}) > 1]
     return ["_".join(path[-depth] for depth in varied or [1]) for path in paths]

@@ -12,6 +12,7 @@ from genesieve.tables.formats import geo_samples, is_geo
 from genesieve.tables.frames import as_frame, has_names, is_anndata
 from genesieve.tables.grid import Grid
 from genesieve.tables.levels import typed
+from genesieve.tables.limits import check_factors
 from genesieve.tables.names import cell_text, repeated, text_index
 from genesieve.tables.table import Axis, Naming, details_as_names
 from genesieve.tables.vocabulary import IDENTIFIER, UNNAMED
@@ -72,6 +73,7 @@ class Sheet:
         return self.frame.drop(columns=unwanted) if unwanted else self.frame
 
     def _turned(self) -> pd.DataFrame:
+        check_factors(self.name, len(self.frame))
         cells = self.cells if self.named else self.cells.set_index(self.cells.columns[0])
         turned = cells.T.set_axis(text_index(cells.index), axis=1)
         return turned.infer_objects() if self.typed_as is None else typed(turned)
@@ -80,6 +82,7 @@ class Sheet:
 def grid_sheet(grid: Grid) -> Sheet:
     if is_geo(grid):
         return Sheet(grid.name, geo_samples(grid).set_axis(pd.Index(grid.header[1:])), named=True)
+    check_factors(grid.name, len(grid.header))
     cells = grid.frame(range(len(grid.header)))
     cells.columns = pd.Index([grid.header[0], *cells.columns[1:]])
     _refuse_repeated_columns(grid.name, cells)
@@ -102,6 +105,7 @@ def memory_sheet(name: str, source: Any) -> Sheet:
             ) from None
     if not len(frame):
         raise InputError(f"{name} is empty: it has no rows.")
+    check_factors(name, frame.shape[1])
     if (columns := text_index(frame.columns)) is not frame.columns:
         frame = frame.set_axis(columns, axis=1)
     _refuse_repeated_columns(name, frame)

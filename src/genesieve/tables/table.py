@@ -166,7 +166,10 @@ def orient(table: Table, naming: Naming, role: str, taken: Sequence[str] = (), k
     if kept is not None:
         values, ids, annotation = values[:, kept], ids[kept], None if annotation is None else annotation.iloc[kept]
     if not len(rows) or not len(ids):
-        raise InputError(f"{table.name} has no columns of measurements, only labels and annotation. Check the file.")
+        raise InputError(
+            f"{table.name} has no columns of measurements, only labels, factors and annotation. "
+            "If it is the design, the tables are in the wrong order."
+        )
     if naming.column is not None and factors is not None:
         factors = factors.drop(columns=naming.column)
 
@@ -174,7 +177,7 @@ def orient(table: Table, naming: Naming, role: str, taken: Sequence[str] = (), k
         for details, what in ((annotation, "annotation"), (factors, "facts about the samples")):
             if details is not None and details.shape[1]:
                 notes.append(f"{table.name}: took {listing(details.columns)} as {what}, not as measurements.")
-    distinct = told_apart(ids) if has_repeats(ids) else ids
+    distinct = told_apart(ids) if not table.bare and has_repeats(ids) else ids
     if distinct is not ids:
         again = ids[ids.duplicated()].unique()
         notes.append(

@@ -1,6 +1,7 @@
 """One sheet of a workbook as a grid of cells."""
 
 import re
+import unicodedata
 import zipfile
 from dataclasses import replace
 from functools import partial, reduce
@@ -36,7 +37,7 @@ def workbook_grid(path: Path, sheet: str | int | None, n_jobs: int = 1) -> Grid:
         rows = chosen.to_python(skip_empty_area=False)
         merged = [] if path.suffix.lower() == ".ods" else chosen.merged_cell_ranges
     name = path.name if len(book.sheet_names) == 1 else f"{path.name} [{chosen.name}]"
-    heading = find_heading(name, [[cell_text(cell).strip() for cell in row] for row in rows[:HEAD_ROWS]])
+    heading = find_heading(name, [[_composed(cell).strip() for cell in row] for row in rows[:HEAD_ROWS]])
     for (top, column), (bottom, _) in merged:  # a level that is merged down over its samples
         for row in rows[top + 1 : bottom + 1] if top > heading.row else ():
             row[column : column + 1] = rows[top][column : column + 1]
@@ -49,12 +50,17 @@ def workbook_grid(path: Path, sheet: str | int | None, n_jobs: int = 1) -> Grid:
     return grid
 
 
+def _composed(cell: object) -> str:
+    """Accents as in text files: one character, however the keyboard wrote them."""
+    return unicodedata.normalize("NFC", cell_text(cell))
+
+
 def _as_text(column: tuple[object, ...]) -> pa.Array:
     if set(map(type, column)) == {float}:
         numbers = np.array(column)
         if (numbers % 1).any():  # whole numbers may be ids, which Arrow would write as 1e+10
             return pa.array(numbers).cast(pa.string())
-    return pa.array(map(cell_text, column), pa.string(), size=len(column))
+    return pa.array(map(_composed, column), pa.string(), size=len(column))
 
 
 def _named(name: str, names: list[str], sheet: str | int) -> str:
