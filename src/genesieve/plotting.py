@@ -80,9 +80,11 @@ class AscaPlots(SamplePlots):
         """Each component's share of its term."""
         return _draw("terms.scree", ax, self, terms)
 
-    def plot_scores(self, term: str | None = None, *, x: str | None = None, ax: Target = None) -> Panels:
-        """A panel for each kept component of a term, by default the largest term: scores along `x`, by group."""
-        return _draw("terms.scores", ax, self, term, x)
+    def plot_scores(
+        self, term: str | None = None, *, component: int | None = None, x: str | None = None, ax: Target = None
+    ) -> Panels:
+        """A panel for one or each kept component of a term, by default the largest: scores along `x`, by group."""
+        return _draw("terms.scores", ax, self, term, component, x)
 
     def plot_loadings(self, terms: Names = None, *, component: int = 1, top: int = 10, ax: Target = None) -> Panels:
         """A panel for each term: the `top` largest loadings, or all of them where the ids lie along a spectrum."""
@@ -113,6 +115,10 @@ class StudyPlots:
     def plot_methods(self, measures: Names = None, *, ax: Target = None) -> Panels:
         """A panel for each measure: a box for each method, over the data sets in which some gene responds."""
         return _draw("studies.methods", ax, self, measures)
+
+    def plot_null(self, *, ax: Target = None) -> "Axes":
+        """How many genes each method selects from the data sets in which none responds."""
+        return _draw("studies.without_effects", ax, self)
 
     def plot_factors(self, family: str = "shuffles", measure: str = "mcc", *, ax: Target = None) -> Panels:
         """For the "shuffles", "spe" or "minas" rules of "asca-1": a panel by method, level and scenario factor."""

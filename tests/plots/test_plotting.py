@@ -72,7 +72,7 @@ def test_validation_has_nine_panels_with_their_own_means(case):
 
 def test_scores_run_over_time_by_group(case):
     result = case("time course")
-    ax = np.ravel(result.plot_scores("time:group"))[0]
+    ax = result.plot_scores("time:group", component=1)
     scores = result.scores.query("term == 'time:group' and component == 1").set_index("sample")["score"]
     expected = scores.groupby([result.design["group"], result.design["time"]], observed=True).mean().unstack()
     assert ax.get_xlabel() == "time"
@@ -127,6 +127,14 @@ def test_a_contrast_can_be_given_as_its_table(case):
     assert case("time course").plot_contrast(table).get_title("left") == table.attrs["name"]
 
 
+def test_null_data_sets_are_kept_apart_from_the_others(case):
+    result = case("asca-2")
+    runs = result.runs[result.runs["method"] == result.runs["method"].iloc[0]]
+    for ax, some, measure in ((result.plot_null(), "== 0", "selected"), (result.plot_methods("mcc"), "> 0", "mcc")):
+        median = ax.collections[2].get_segments()[0][0, 0]
+        assert median == pytest.approx(runs.query(f"responding {some}")[measure].median())
+
+
 def test_power_curves_are_the_mean_true_genes(case):
     result = case("power")
     expected = result.runs.groupby("replicates")["tp"].mean()
@@ -155,6 +163,7 @@ def test_an_empty_selection_says_so(case, name, method):
         ("asca", lambda r: r.plot_loadings("genotype", component=2), "from 1 to 1"),
         ("ragged", lambda r: r.plot_genes("flat"), "No analysed gene"),
         ("ragged", lambda r: r.plot_contrast(), "holds no contrasts"),
+        ("power", lambda r: r.plot_null(), "responds in every data set"),
         ("power", lambda r: r.plot_levels(), "belongs to the study 'asca-1'"),
         ("power", lambda r: r.plot_curves(measure="power"), "Unknown measure"),
     ],

@@ -136,6 +136,10 @@ def _leading_terms(table: pd.DataFrame) -> list[str]:
 
 
 def _study(result: "StudyResult") -> Iterator[Entry]:
+    screens = result.runs["method"].str.startswith("screen").any()
+    followers = " A screen also lists genes that are correlated with the active ones; they count as false here." * int(
+        screens
+    )
     if result.name == "asca-1":
         title = "Shuffling strategies with Box's limit"
         yield Entry("strategies", title, f"MCC by strategy, level and scenario. {_BOXES}", studies.factors)
@@ -143,8 +147,10 @@ def _study(result: "StudyResult") -> Iterator[Entry]:
         yield Entry("levels", "SPE rules against their level", caption, studies.levels)
         yield Entry("minas", "minAS by density and scenario", _BOXES, partial(studies.factors, family="minas"))
     if result.name in ("asca-1", "asca-2", "pva"):
-        yield Entry("methods", "The methods side by side", f"Where some genes respond. {_BOXES}", studies.methods)
-    if "tp" in result.runs and (result.runs["tp"] + result.runs["fn"]).eq(0).any():
+        yield Entry(
+            "methods", "The methods side by side", f"Where some genes respond. {_BOXES}{followers}", studies.methods
+        )
+    if studies.lacks_effects(result.runs).any():
         caption = f"Every gene selected here is false. {_BOXES}"
         yield Entry("no-effect", "Where no gene responds", caption, studies.without_effects)
     titles = {
@@ -154,4 +160,4 @@ def _study(result: "StudyResult") -> Iterator[Entry]:
         "power": "Power",
     }
     if result.name in titles:
-        yield Entry("curves", titles[result.name], _MEANS, studies.curves)
+        yield Entry("curves", titles[result.name], _MEANS + followers, studies.curves)

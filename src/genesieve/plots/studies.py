@@ -36,14 +36,20 @@ def methods(sheet: Sheet, result: "StudyResult", measures: Sequence[str] | None 
     runs = result.runs
     if "family" in runs:  # only the rules that use leverage too, and the shuffles at their published level
         runs = runs[runs["family"].isin(["minas", "other"]) | (runs["family"].eq("shuffles") & runs["level"].eq(0.01))]
-    if "tp" in runs and (runs["tp"] + runs["fn"]).any():
-        runs = runs[runs["tp"] + runs["fn"] > 0]
     usual = ["f1" if result.name == "pva" else "mcc", "sensitivity", "fdp"] if "tp" in runs else result.measures
-    _method_boxes(sheet, runs, _checked(result, measures or usual))
+    _method_boxes(sheet, _with_effects(runs), _checked(result, measures or usual))
 
 
 def without_effects(sheet: Sheet, result: "StudyResult") -> None:
-    _method_boxes(sheet, result.runs.query("tp + fn == 0"), ["selected"])
+    null = lacks_effects(result.runs)
+    if not null.any():
+        raise InputError("Some gene responds in every data set of this run. The study 'asca-2' has data sets without.")
+    _method_boxes(sheet, result.runs[null], ["selected"])
+
+
+def lacks_effects(runs: pd.DataFrame) -> pd.Series:
+    """Which runs are on a data set in which no gene responds."""
+    return runs["tp"] + runs["fn"] == 0 if "tp" in runs else pd.Series(False, runs.index)
 
 
 def factors(sheet: Sheet, result: "StudyResult", family: str = "shuffles", measure: str = "mcc") -> None:
@@ -86,8 +92,8 @@ def curves(sheet: Sheet, result: "StudyResult", against: str | None = None, meas
     against = against or usual_axis
     check_choice("axis", against, choices)
     measures = _checked(result, [measure] if measure else usual_measures)
-    if against != "responding" and "tp" in runs and (runs["tp"] + runs["fn"]).any():
-        runs = runs[runs["tp"] + runs["fn"] > 0]
+    if against != "responding":
+        runs = _with_effects(runs)
     facets = [name for name in ("settings", "structure") if name in axes]
     parts = list(runs.groupby(facets)) if facets else [((), runs)]
     panels = [(key, part, name) for key, part in parts for name in measures]
@@ -99,6 +105,11 @@ def curves(sheet: Sheet, result: "StudyResult", against: str | None = None, meas
     if len(measures) == 1:
         _same_scale(sheet.axes)
     return None
+
+
+def _with_effects(runs: pd.DataFrame) -> pd.DataFrame:
+    null = lacks_effects(runs)
+    return runs if null.all() else runs[~null]
 
 
 def _method_boxes(sheet: Sheet, runs: pd.DataFrame, measures: Sequence[str]) -> None:

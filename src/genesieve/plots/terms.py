@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from genesieve.errors import check_choice
+from genesieve.errors import check_choice, check_count
 from genesieve.plots.cells import Profiles, along, levels_of
 from genesieve.plots.marks import bars
 from genesieve.plots.sheet import Sheet
@@ -20,7 +20,7 @@ _MOST_IN_SCREE = 15
 
 def chosen_terms(result: "AscaResult", terms: str | Sequence[str] | None) -> list[str]:
     names = list(result.terms.index)
-    chosen = [terms] if isinstance(terms, str) else list(terms or names)
+    chosen = [terms] if isinstance(terms, str) else names if terms is None or not len(terms) else list(terms)
     for term in chosen:
         check_choice("term", term, names)
     return chosen
@@ -57,7 +57,14 @@ def scree(sheet: Sheet, result: "AscaResult", terms: str | Sequence[str] | None 
     sheet.top = 0.12
 
 
-def scores(sheet: Sheet, result: "AscaResult", term: str | None = None, x: str | None = None, most: int = 6) -> None:
+def scores(
+    sheet: Sheet,
+    result: "AscaResult",
+    term: str | None = None,
+    component: int | None = None,
+    x: str | None = None,
+    most: int = 6,
+) -> None:
     (term,) = chosen_terms(result, term or result.terms["share"].idxmax())
     variables = next(names for names in result.estimates.variables if ":".join(names) == term)
     design = result.design[variables]
@@ -66,7 +73,10 @@ def scores(sheet: Sheet, result: "AscaResult", term: str | None = None, x: str |
     first = ~design.duplicated().to_numpy()
     profiles = Profiles(design[first], x)
     shares = result.scree.loc[result.scree["term"] == term, "share"].to_numpy()
-    components = list(result.scores[result.scores["term"] == term].groupby("component"))[:most]
+    components = list(result.scores[result.scores["term"] == term].groupby("component"))
+    if component is not None:
+        components = [components[check_count("component", component, most=len(components)) - 1]]
+    components = components[:most]
     for ax, (number, rows) in zip(profiles.panels(sheet, len(components), 2.1, 1.9), components, strict=True):
         ax.axhline(0, color=GREY, linewidth=0.6)
         profiles.draw(sheet, ax, *rows[["score", "lower", "upper"]].to_numpy()[first].T)

@@ -21,6 +21,12 @@ _MEANINGS = {
     "top_response": "The response with the steepest slope, which is top_slope.",
     "frequency": "The share of subsamples that chose the gene.",
     "status": "Whether the gene was analysed, or else why not.",
+    "tp": "True genes selected; fp, fn and tn count the false, the missed and the rightly omitted.",
+    "mcc": "Matthews correlation of the selection with the truth: 1 is perfect, 0 is chance.",
+    "sensitivity": "The share of the true genes that was selected.",
+    "specificity": "The share of the other genes that was left out.",
+    "fdp": "The share of the selected genes that is false.",
+    "datasets": "How many were averaged. A column that ends in _se holds a mean's standard error.",
 }
 
 

@@ -15,7 +15,7 @@ _MOST_TERMS = 7
 _MOST_CONTRASTS = 3
 _LONGEST_ANNOTATION = 60
 _OTHER_TABLES = {
-    "validate-screen": ("Planted genes", "planted"),
+    "validate-screen": ("The top genes of each score, which were planted", "planted"),
     "study": ("Every scenario and method", "summaries"),
     "simulate": ("Genes", "truth"),
 }
@@ -30,6 +30,7 @@ def searchable(result: Any, room: int) -> dict[str, Any]:
         frame = frame.head(_MOST_ROWS).reset_index(drop=frame.index.names == [None])
     else:
         title, name, whole, frame = "Genes", "genes", result.table, _genes(result)
+    own = annotations(whole) if name == "genes" else []
     frame = frame.dropna(axis=1, how="all")
     packed = [_packed(column) for _, column in frame.items()]
     while sum(map(len, packed)) > room and len(frame) > 1:
@@ -42,7 +43,7 @@ def searchable(result: Any, room: int) -> dict[str, Any]:
         "total": len(whole),
         "can_filter": name == "genes" and bool(result.selected),
         "columns": packed,
-        "glossary": glossary(frame.columns.drop(annotations(whole), errors="ignore")) if name == "genes" else {},
+        "glossary": {} if name == "planted" else glossary(frame.columns.difference(own)),
     }
 
 
