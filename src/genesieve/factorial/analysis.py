@@ -165,12 +165,12 @@ def _shuffled_limits(
 
 
 def _term_table(fit: Fit, parts: Mapping[str, Components], choice: Choice, seed: int) -> pd.DataFrame:
-    rotations = min(max(math.ceil(20 / (choice.fdr or 1)), 1000), _MOST_SHUFFLES) - 1
+    draws = min(max(math.ceil(20 / (choice.fdr or 1)), 1000), _MOST_SHUFFLES) - 1
     columns = {
         "df": [len(part.variances) for part in parts.values()],
         "share": list(shares(fit).values()),
         "components": [part.kept for part in parts.values()],
-        "p": list(term_p_values(fit, rotations, seed).values()),
+        "p": list(term_p_values(fit, draws, seed).values()),
     }
     return pd.DataFrame(columns, index=pd.Index(list(parts), name="term"))
 

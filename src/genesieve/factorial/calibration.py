@@ -35,10 +35,10 @@ def count_draws(statistics: Floats) -> Ints:
     return np.bincount(found.ravel(), minlength=size).reshape(*shape, BINS)
 
 
-def tail(counts: Ints) -> Floats:
-    """The p-value of each bin, from draws x bins."""
-    above = _above(counts.sum(axis=0))
-    return (above + 1) / (above[0] + 1)
+def tail(counts: Ints, shuffles: int) -> Floats:
+    """The p-value of each bin, from draws x bins. Where rotations follow the `shuffles`, the larger of the two."""
+    pools = [_above(pool.sum(axis=0)) for pool in (counts[:shuffles], counts[shuffles:]) if len(pool)]
+    return np.max([(above + 1) / (above[0] + 1) for above in pools], axis=0)
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Judged:
         return self.p <= passing.max(initial=0)
 
 
-def judge(statistics: Floats, counts: Ints) -> Judged:
+def judge(statistics: Floats, counts: Ints, shuffles: int) -> Judged:
     untested = np.isnan(statistics)
     bins = bins_of(statistics)
     # Correlated genes stand out together by chance, which p-values pooled over genes do not show. So each shuffle,
@@ -61,7 +61,7 @@ def judge(statistics: Floats, counts: Ints) -> Judged:
     above = _above(np.vstack([np.bincount(bins[~untested], minlength=BINS), counts]))
     smallest_q = ((above.sum(axis=0) - above + 1) / np.maximum(above, 1e-9)).min(axis=1)
     rank = int(np.sum(smallest_q <= smallest_q[0]))
-    return Judged(np.where(untested, np.nan, tail(counts)[bins]), rank / len(above) if rank > 1 else 0.0)
+    return Judged(np.where(untested, np.nan, tail(counts, shuffles)[bins]), rank / len(above) if rank > 1 else 0.0)
 
 
 def _above(counts: Ints) -> Ints:

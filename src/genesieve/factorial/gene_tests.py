@@ -10,12 +10,14 @@ from scipy import special
 
 from genesieve.arrays import Floats, Ints
 from genesieve.cutoffs.fdr import benjamini_hochberg
+from genesieve.errors import counted
 from genesieve.factorial.calibration import BINS, Judged, bin_starts, count_draws, either, judge, tail
 from genesieve.factorial.fit import TINY, Fit
 from genesieve.factorial.hidden import LEAST_DF, LEAST_GENES, MOST_ROWS, AdjustedTest, adjusted_test
 from genesieve.factorial.mixture import LEAST_SEEDS, SEED_LEVEL, Mixture, fit_mixture
-from genesieve.factorial.null_designs import null_designs
+from genesieve.factorial.null_designs import NullDesigns, null_designs
 from genesieve.factorial.plain import CLEAR_LEVEL, PlainTest
+from genesieve.factorial.plain_nulls import PlainNulls
 from genesieve.resampling import batches, stream
 
 _LEAST_SHUFFLES, _MOST_SHUFFLES = 40, 2000
@@ -38,7 +40,7 @@ def run_gene_tests(fit: Fit, level: float, shuffles: int | None, seed: int) -> G
     for number, stratum in enumerate(fit.design.strata):
         if not stratum.pieces:
             continue
-        designs, distinct = null_designs(stratum, count, stream(seed, "genes", number))
+        designs = null_designs(stratum, count, stream(seed, "genes", number))
         plain = PlainTest(fit, number)
         adjusted = adjusted_test(plain)
         judged, counts = _judge_stratum(plain, adjusted, designs)
@@ -46,8 +48,8 @@ def run_gene_tests(fit: Fit, level: float, shuffles: int | None, seed: int) -> G
             found.setdefault(suffix, []).append(one)
         f.append(plain.f[0])
         nominal = special.fdtrc(plain.df[0], plain.residual_df, bin_starts())
-        calibrations[number] = np.maximum([nominal, tail(counts)], TINY)[:, ::-1]
-        notes.append(_note(plain, adjusted, len(designs), distinct, level))
+        calibrations[number] = np.maximum([nominal, tail(counts, designs.shuffles)], TINY)[:, ::-1]
+        notes.append(_note(plain, adjusted, designs, level))
     columns = {"f": np.fmax.reduce(f)}
     for suffix, parts in found.items():
         one = reduce(lambda first, second: either(first, second, 0.5), parts)
@@ -58,20 +60,20 @@ def run_gene_tests(fit: Fit, level: float, shuffles: int | None, seed: int) -> G
     return GeneTests(columns, calibrations, notes)
 
 
-def _judge_stratum(plain: PlainTest, adjusted: AdjustedTest | None, designs: Floats) -> tuple[list[Judged], Ints]:
+def _judge_stratum(plain: PlainTest, adjusted: AdjustedTest | None, designs: NullDesigns) -> tuple[list[Judged], Ints]:
     """For the whole model and each term; and the null counts of the plain overall test."""
-    if adjusted is None:
-        counts = _null_counts(plain, None, None, designs)
-        return [judge(*pair) for pair in zip(plain.f, counts, strict=True)], counts[0]
-    candidates = np.flatnonzero(adjusted.significant(SEED_LEVEL))
-    mixture = fit_mixture(adjusted.effects, adjusted.f[0], candidates, adjusted.residual_df)
+    mixture = None
+    if adjusted is not None:
+        candidates = np.flatnonzero(adjusted.significant(SEED_LEVEL))
+        mixture = fit_mixture(adjusted.effects, adjusted.f[0], candidates, adjusted.residual_df)
     counts = _null_counts(plain, adjusted, mixture, designs)
-    tests = len(plain.f)
-    first = [judge(*pair) for pair in zip(adjusted.f, counts[tests : 2 * tests], strict=True)]
-    second = [judge(*pair) for pair in zip(plain.f, counts[:tests], strict=True)]
+    second = [judge(f, null, designs.shuffles) for f, null in zip(plain.f, counts, strict=False)]
+    if adjusted is None:
+        return second, counts[0]
+    first = [judge(f, null, designs.shuffles) for f, null in zip(adjusted.f, counts[len(second) : -1], strict=True)]
     # Patterns learnt from noise would be found again in the same noise, so the seeds must stand without them.
     if mixture is not None and first[0].least_q <= CLEAR_LEVEL and first[0].found(CLEAR_LEVEL).sum() >= LEAST_SEEDS:
-        first[0] = judge(mixture.statistic(adjusted.effects, adjusted.f[0], real=True), counts[-1])
+        first[0] = judge(mixture.statistic(adjusted.effects, adjusted.f[0], real=True), counts[-1], designs.shuffles)
     return [either(one, other, _weight(one, other)) for one, other in zip(first, second, strict=True)], counts[0]
 
 
@@ -81,20 +83,27 @@ def _weight(first: Judged, second: Judged) -> float:
     return float(np.clip((np.sum(one & ~other) + 2) / (np.sum(one ^ other) + 4), 0.1, 0.9))
 
 
-def _null_counts(plain: PlainTest, adjusted: AdjustedTest | None, mixture: Mixture | None, designs: Floats) -> Ints:
+def _null_counts(
+    plain: PlainTest, adjusted: AdjustedTest | None, mixture: Mixture | None, designs: NullDesigns
+) -> Ints:
     """Statistics x draws x bins: the plain tests, the adjusted ones, then the mixture."""
-    rows = np.ascontiguousarray(designs.swapaxes(1, 2), np.float32)
-    filters = None if adjusted is None else adjusted.filters(designs, np.float32)
-    tests = len(plain.df)
+    nulls, tests, total = PlainNulls(plain, designs), len(plain.df), len(designs.columns)
+    filters = None if adjusted is None else adjusted.filters(designs.columns, np.float32)
 
     def count_part(part: slice) -> Ints:
-        quiet = plain.quiet(part)
-        counts = np.zeros((2 * tests + 1, len(rows), BINS), np.int32)
-        draws = batches(len(rows), _BATCH_VALUES // (rows.shape[1] * quiet.shape[1]))
-        for batch, f in zip(draws, plain.null_f(rows, draws, quiet, part), strict=True):
-            counts[:tests, batch] = count_draws(f).swapaxes(0, 1)
+        counts = np.zeros((2 * tests + 1, total, BINS), np.int32)
+        positions, incomplete = np.arange(part.start, part.stop), plain.fitted.incomplete[part]
+        for f in nulls.with_gaps(positions[incomplete]):
+            counts[:tests] += count_draws(np.nan_to_num(f, copy=False)).swapaxes(0, 1)
+        genes = positions[~incomplete]
+        if not len(genes):
+            return counts
+        quiet = plain.quiet(genes if incomplete.any() else part)
+        draws = batches(total, _BATCH_VALUES // (plain.df[0] * len(genes)))
+        for batch, f in zip(draws, nulls.complete(draws, quiet, genes), strict=True):
+            counts[:tests, batch] += count_draws(f).swapaxes(0, 1)
         if adjusted is not None and filters is not None:
-            for batch, (f, effects) in zip(draws, adjusted.null_f(filters, draws, quiet, part), strict=True):
+            for batch, (f, effects) in zip(draws, adjusted.null_f(filters, draws, quiet, genes), strict=True):
                 counts[tests:-1, batch] = count_draws(f).swapaxes(0, 1)
                 if mixture is not None:
                     counts[-1, batch] = count_draws(mixture.statistic(effects, f[:, 0]))
@@ -103,9 +112,9 @@ def _null_counts(plain: PlainTest, adjusted: AdjustedTest | None, mixture: Mixtu
     return reduce(operator.iadd, plain.fit.over_parts(count_part, "Shuffling"))
 
 
-def _note(plain: PlainTest, adjusted: AdjustedTest | None, shuffles: int, distinct: int | None, level: float) -> str:
+def _note(plain: PlainTest, adjusted: AdjustedTest | None, designs: NullDesigns, level: float) -> str:
     tests = "Tests between subjects" if plain.number else "Gene tests"
-    note = f"{tests} were calibrated on {shuffles:,} {'shuffles' if distinct is None else 'rotations'}"
+    note = f"{tests} were calibrated on {counted(designs.shuffles, 'shuffle')}"
     if adjusted is None:
         note += (
             f". Hidden structure was left in: removing it takes {LEAST_GENES} genes without gaps, {LEAST_DF} residual "
@@ -113,9 +122,12 @@ def _note(plain: PlainTest, adjusted: AdjustedTest | None, shuffles: int, distin
         )
     else:
         note += ", with and without hidden structure and outliers."
-    if distinct is not None:
+    if rotations := len(designs.columns) - designs.shuffles:
         note += (
-            f" The design is too small for shuffles to support the level {level:g}: it has only {distinct} different "
-            "ones. The p-values therefore assume normal noise."
+            f" The design is too small for more, so {rotations:,} rotations, which assume normal noise, were a second "
+            "check. More replicates would make the error rate surer."
         )
+    if 0 < level * designs.shuffles < 1:
+        shortest = math.ceil(1 / (level * designs.shuffles))
+        note += f" So few shuffles cannot support a list of fewer than {shortest:,} genes at the level {level:g}."
     return note

@@ -15,7 +15,8 @@ from genesieve.arrays import Bools, Floats, Ints
 from genesieve.factorial.design import Stratum
 from genesieve.factorial.fit import TINY
 from genesieve.factorial.moderation import Prior, fit_prior, nominally_significant
-from genesieve.factorial.plain import CLEAR_LEVEL, PlainTest, as_f, as_single, projected
+from genesieve.factorial.plain import CLEAR_LEVEL, PlainTest
+from genesieve.factorial.plain_nulls import as_f, as_single, projected
 from genesieve.factorial.subspaces import squares, without
 from genesieve.prepare.scan import column_parts
 
@@ -103,15 +104,12 @@ class AdjustedTest:
         return np.array(sums) / np.array(self.plain.df)[:, None]
 
     def null_f(
-        self, filters: Filters, draws: list[slice], quiet: Floats, part: slice
+        self, filters: Filters, draws: list[slice], quiet: Floats, genes: Ints
     ) -> Iterator[tuple[Floats, Floats]]:
         """For each batch: draws x tests x genes without gaps, and their effects in any unit. Overwrites `quiet`."""
-        complete = ~self.plain.fitted.incomplete[part]
-        values = _clipped(quiet, self.fences[:, part])
+        values = _clipped(quiet, self.fences[:, genes])
         total = squares(self.whitener.astype(np.float32) @ values)
-        total += as_single(self.prior.sums[part] / self.plain.quiet_sums[part])
-        if not complete.all():
-            values, total = values[:, complete], total[complete]
+        total += as_single(self.prior.sums[genes] / self.plain.quiet_sums[genes])
         members = self.plain.members.astype(np.float32)
         for batch in draws:
             explained = projected(filters.explain[batch], values)
@@ -128,6 +126,7 @@ def adjusted_test(plain: PlainTest) -> AdjustedTest | None:
 
     def gram(genes: slice | Ints, weights: Floats) -> Floats:
         values = plain.quiet(genes)
+        values[:, ~complete[genes]] = 0
         fences[:, genes] = fences_of(values)
         values = without(_clipped(values, fences[:, genes]), stratum.removed.astype(np.float32))
         values *= np.sqrt(weights[genes] / np.maximum(squares(values), 1e-30)).astype(np.float32)

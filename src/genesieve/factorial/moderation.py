@@ -47,11 +47,16 @@ def _inverse_trigamma(value: float) -> float:
     return float(np.exp(np.interp(np.log(value), np.log(special.zeta(2, guesses)), np.log(guesses))))
 
 
-def equivalent_f(f: Floats, df: Floats, residual_df: Floats, new_df: float, new_residual_df: float) -> Floats:
-    """The F value that is as improbable under other degrees of freedom."""
-    p = np.maximum(special.fdtrc(df, residual_df, f), 1e-100)
-    left = np.maximum(special.betaincinv(new_residual_df / 2, new_df / 2, p), 1e-30)
-    return new_residual_df * (1 - left) / (new_df * left)
+def equivalent_f(ratio: Floats, df: Floats, residual_df: Floats, new_df: Floats, new_residual_df: float) -> Floats:
+    """From a ratio of sums of squares, an F about as improbable under other degrees of freedom.
+
+    It goes through Bartlett's chi-square and Wilson and Hilferty's cube root. Shuffles correct what these miss.
+    """
+    cube_root = np.cbrt((residual_df + df / 2 - 1) / df * np.log1p(ratio))
+    spread, new_spread = 2 / (9 * df), 2 / (9 * new_df)
+    moved = np.maximum(1 - new_spread + (cube_root - 1 + spread) * np.sqrt(new_spread / spread), 0)
+    exponent = moved * moved * moved * (new_df / (new_residual_df + new_df / 2 - 1))
+    return np.expm1(np.minimum(exponent, 50)) * (new_residual_df / new_df)
 
 
 def nominally_significant(f: Floats, df: float, residual_df: float, level: float) -> Bools:

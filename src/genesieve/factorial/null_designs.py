@@ -1,37 +1,52 @@
 """Designs that have nothing to do with the data: the real one, shuffled."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from genesieve.arrays import Floats
+from genesieve.arrays import Floats, Ints
 from genesieve.factorial.design import Stratum
 from genesieve.resampling import permutations
 
-LEAST_SHUFFLES = 39  # with the data themselves, the fewest that resolve 0.025
+_LEAST_SHUFFLES = 39  # with the data themselves, the fewest that resolve 0.025
 _SPARE = 20
 
 
-def null_designs(stratum: Stratum, count: int, rng: np.random.Generator) -> tuple[Floats, int | None]:
-    """Orthonormal model columns, count x rows x df, each different from the real ones and from the others.
+@dataclass(frozen=True)
+class NullDesigns:
+    columns: Floats  # draws x rows x df, orthonormal
+    shuffles: int  # the first draws; any others are rotations
+    orders: Ints  # draws x rows: with `signs`, shuffles for the values of genes with gaps
+    signs: Floats
+
+
+def null_designs(stratum: Stratum, count: int, rng: np.random.Generator) -> NullDesigns:
+    """Each differs from the real design and from the others.
 
     Rows are shuffled. Where they belong to subjects, whole subjects change sign, which keeps the likeness of their
-    visits. A design with too few such shuffles is rotated instead, and their number is returned.
+    visits. A design with too few such shuffles gets `count` rotations as well.
     """
     model, subjects = stratum.model, stratum.subjects
-    tries = 3 * count + _SPARE if len(model if subjects is None else set(subjects)) < 30 else count
+    units = np.arange(len(model)) if subjects is None else subjects
+    tries = 4 * count + _SPARE if units.max() < 30 else count
     if subjects is None:
-        shuffled = model[permutations(rng, len(model), tries)]
+        orders, signs = permutations(rng, len(model), tries), np.ones((tries, len(model)))
     else:
-        shuffled = model * (2.0 * rng.integers(2, size=(tries, subjects.max() + 1, 1)) - 1)[:, subjects]
+        orders = np.tile(np.arange(len(model)), (tries, 1))
+        signs = (2.0 * rng.integers(2, size=(tries, units.max() + 1)) - 1)[:, units]
+    shuffled = model[orders] * signs[:, :, None]
     # Two shuffles that span the same columns give a random probe the same length.
     lengths = np.sum((rng.standard_normal(len(model)) @ np.concatenate([model[None], shuffled])) ** 2, axis=1)
-    distinct = np.sort(np.unique(lengths.round(9), return_index=True)[1])[1:] - 1
-    if len(distinct) >= min(count, LEAST_SHUFFLES):
-        return _orthonormal(shuffled[distinct[:count]], stratum, rng), None
-    if subjects is None:
-        rotated = rng.standard_normal((count, *model.shape))
-    else:
-        rotated = model * rng.standard_normal((count, subjects.max() + 1, 1))[:, subjects]
-    return _orthonormal(rotated, stratum, rng), len(distinct) + 1
+    distinct = (np.sort(np.unique(lengths.round(9), return_index=True)[1])[1:] - 1)[:count]
+    columns = shuffled[distinct]
+    if len(distinct) < min(count, _LEAST_SHUFFLES):
+        if subjects is None:
+            rotated = rng.standard_normal((count, *model.shape))
+        else:
+            rotated = model * rng.standard_normal((count, units.max() + 1, 1))[:, units]
+        columns = np.concatenate([columns, rotated])
+    repeated = np.resize(distinct, len(columns))
+    return NullDesigns(_orthonormal(columns, stratum, rng), len(distinct), orders[repeated], signs[repeated])
 
 
 def _orthonormal(columns: Floats, stratum: Stratum, rng: np.random.Generator) -> Floats:

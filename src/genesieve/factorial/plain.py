@@ -1,6 +1,5 @@
 """The moderated F test of one stratum, and the same data with their clear effects quietened for shuffling."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,6 +11,7 @@ from genesieve.factorial.design import Stratum
 from genesieve.factorial.fit import TINY, Fit, StratumFit
 from genesieve.factorial.moderation import Prior, equivalent_f, fit_prior, nominally_significant
 from genesieve.factorial.subspaces import squares
+from genesieve.prepare.scan import column_parts
 
 CLEAR_LEVEL = 0.05
 
@@ -54,16 +54,19 @@ class PlainTest:
 
     @cached_property
     def f(self) -> Floats:
-        """Tests x genes. A gene with gaps gets the F that would be as improbable without them; NaN if it has none."""
-        fitted = self.fitted
-        f = fitted.sums / self.variance / np.maximum(fitted.df, 1)
-        some = np.flatnonzero(fitted.incomplete)
-        left = fitted.residual_df[some] + self.prior.df
-        for row, df in enumerate(self.df):
-            own = fitted.df[row, some]
-            testable = (own > 0) & (fitted.residual_df[some] > 0)
-            f[row, some] = equivalent_f(f[row, some], np.where(testable, own, np.nan), left, df, self.residual_df)
+        """Tests x genes."""
+        fitted, some = self.fitted, np.flatnonzero(self.fitted.incomplete)
+        f = fitted.sums / self.variance / np.array(self.df)[:, None]
+        left = np.maximum(fitted.residual[some] + self.prior.sums[some], TINY)
+        f[:, some] = self.f_with_gaps(fitted.sums[:, some] / left, some)
         return f
+
+    def f_with_gaps(self, ratios: Floats, genes: Ints) -> Floats:
+        """From each test's sum of squares over the moderated residual one: the F that would be as improbable without
+        gaps. NaN where the values allow no test."""
+        df, residual_df = self.fitted.df[:, genes], self.fitted.residual_df[genes]
+        df = np.where((df > 0) & (residual_df > 0), df, np.nan)
+        return equivalent_f(ratios, df, residual_df + self.prior.df, np.array(self.df)[:, None], self.residual_df)
 
     @cached_property
     def clear(self) -> Bools:
@@ -87,43 +90,15 @@ class PlainTest:
 
     @cached_property
     def quiet_sums(self) -> Floats:
-        return np.maximum(self.fitted.residual + squares(self.fitted.coordinates - self._taken), TINY)
+        sums = self.fitted.residual + squares(self.fitted.coordinates - self._taken)
+        some = np.flatnonzero(self.fitted.incomplete)
+        for part in column_parts(len(self.stratum.basis), len(some)):
+            values = self.fit.observed(some[part], self.number) - self.stratum.basis @ self._taken[:, some[part]]
+            sums[some[part]] = np.nansum(values**2, axis=0)
+        return np.maximum(sums, TINY)
 
-    def quiet(self, part: slice | Ints) -> Floats:
-        """Genes at unit length with no clear effect, which would otherwise leak into the shuffles. Gaps are 0."""
-        block = self.fit.observed(part, self.number)
-        block -= self.stratum.basis @ self._taken[:, part]
-        if not self.fitted.incomplete[part].any():
-            return (block * self.quiet_sums[part] ** -0.5).astype(np.float32)
-        block = np.nan_to_num(block, copy=False)
-        block -= self.stratum.removed @ (self.stratum.removed.T @ block)
-        return (block * np.maximum(squares(block), TINY) ** -0.5).astype(np.float32)
-
-    def null_f(self, designs: Floats, draws: list[slice], quiet: Floats, part: slice) -> Iterator[Floats]:
-        """For each batch of `designs` (draws x model columns x rows): draws x tests x genes."""
-        total = as_single(1 + self.prior.sums[part] / self.quiet_sums[part] * self._seen[part])
-        members = self.members.astype(np.float32)
-        for batch in draws:
-            effects = projected(designs[batch], quiet)
-            means = members @ np.square(effects, out=effects)
-            yield as_f(means, total - means[:, 0] * self.df[0], self.residual_df)
-
-    @cached_property
-    def _seen(self) -> Floats:
-        """The share of the degrees of freedom that a gene's gaps leave."""
-        return (self.fitted.residual_df + self.fitted.df[0]) / (self.stratum.residual_df + self.df[0])
-
-
-def projected(maps: Floats, values: Floats) -> Floats:
-    """A stack of maps applied in one product."""
-    return (maps.reshape(-1, len(values)) @ values).reshape(*maps.shape[:2], values.shape[1])
-
-
-def as_single(sums: Floats) -> Floats:
-    return np.minimum(sums, 1e30).astype(np.float32)
-
-
-def as_f(means: Floats, left: Floats, df: float) -> Floats:
-    """Mean squares (draws x tests x genes) over the moderated variances, from the sums that are `left`; in place."""
-    means *= np.divide(np.float32(df), np.maximum(left, 1e-12, out=left), out=left)[:, None]
-    return means
+    def quiet(self, genes: slice | Ints) -> Floats:
+        """Genes at unit length with no clear effect, which would otherwise leak into the shuffles."""
+        block = self.fit.observed(genes, self.number)
+        block -= self.stratum.basis @ self._taken[:, genes]
+        return (block * self.quiet_sums[genes] ** -0.5).astype(np.float32)

@@ -1,7 +1,9 @@
-"""Tests of whole terms, by rotation.
+"""Tests of whole terms.
 
 Without the term, the data's Gram matrix has no preferred direction within the space of the term plus the
 residuals. So the term's part of it is compared with that of random subspaces of the same dimension.
+Those are the term's own columns with rows shuffled and signs changed, which allows for samples that are noisier than
+others. With rows too few to shuffle, or so many that it costs too much, they are uniform rotations.
 """
 
 from collections.abc import Iterator
@@ -14,29 +16,27 @@ from genesieve.factorial.coding import Piece, Variables, indicators, pure_column
 from genesieve.factorial.design import Stratum, varies_within
 from genesieve.factorial.fit import TINY, Fit, sketches
 from genesieve.factorial.gaps import fit_with_gaps
-from genesieve.factorial.subspaces import principal_axes, span, squares, without
-from genesieve.resampling import stream
+from genesieve.factorial.subspaces import principal_axes, root, span, squares, without
+from genesieve.resampling import permutations, stream
 
-_ENOUGH = 50  # rotations as extreme as the data, at which a test is decided
+_SHUFFLED_ROWS = range(10, 301)
+_ENOUGH = 50  # draws as extreme as the data, at which a test is decided
 _KNEE = 0.25  # of the mean eigenvalue
 _BATCH_VALUES = 1 << 18
 
 
-def term_p_values(fit: Fit, rotations: int, seed: int) -> dict[str, float]:
+def term_p_values(fit: Fit, draws: int, seed: int) -> dict[str, float]:
     """A term that is tested in several pieces gets the smallest p-value times their number."""
     found: dict[str, list[float]] = {term.name: [] for term in fit.design.terms}
     for number, stratum in enumerate(fit.design.strata):
         for term, piece, test in _hypotheses(stratum):
             reduced = np.hstack([stratum.removed, stratum.model @ span(np.eye(test.shape[1]), test.T)])
             residuals = _reduced_residuals(fit, number, reduced)
-            tested: Floats
             if piece is None or stratum.subjects is None:
-                tested, dimensions = stratum.model @ test.T, stratum.residual_df + len(test)
+                problem = (residuals, reduced, stratum.model @ test.T)
             else:
-                residuals, tested = _by_subject(residuals, reduced, piece, fit.design.variables, stratum.subjects)
-                dimensions = len(residuals)
-            rng = stream(seed, "term", term, len(found[term]))
-            found[term].append(_rotation_p(residuals, tested, dimensions, rotations, rng))
+                problem = _by_subject(residuals, reduced, piece, fit.design.variables, stratum.subjects)
+            found[term].append(_subspace_p(*problem, draws, stream(seed, "term", term, len(found[term]))))
     return {term: min(1.0, len(values) * min(values)) for term, values in found.items()}
 
 
@@ -69,7 +69,7 @@ def _reduced_residuals(fit: Fit, number: int, reduced: Floats) -> Floats:
 
 def _by_subject(
     residuals: Floats, reduced: Floats, piece: Piece, variables: Variables, subjects: Ints
-) -> tuple[Floats, Floats]:
+) -> tuple[Floats, Floats, Floats]:
     """The same problem with a row for each subject's whole profile, so that visits may be correlated in any way."""
     values: dict[str, Any] = {**variables.numbers, **{name: factor.codes for name, factor in variables.factors.items()}}
     inside = [name for name in piece.variables if varies_within(values[name], subjects)]
@@ -85,28 +85,35 @@ def _by_subject(
     # Whitening by what plain noise would give evens out dropouts, and drops what the other terms have used up.
     sizes, directions = np.linalg.eigh(expected)
     kept = sizes > 0.02 * sizes[-1]
-    whitener = directions[:, kept] / np.sqrt(sizes[kept])
-    spread, axes = np.linalg.eigh(whitener.T @ gram @ whitener)
-    return axes * np.sqrt(np.maximum(spread, 0)), span(whitener.T @ expected @ groups)
+    used, lengths = directions[:, kept], np.sqrt(sizes[kept])
+    return used / lengths @ used.T @ root(gram), directions[:, ~kept], span(used * lengths @ used.T @ groups)
 
 
-def _rotation_p(residuals: Floats, tested: Floats, dimensions: int, rotations: int, rng: np.random.Generator) -> float:
-    width = tested.shape[1]
-    axes, sizes = principal_axes(residuals)
-    axes, sizes = axes[:, :dimensions], sizes[:dimensions]
+def _subspace_p(residuals: Floats, reduced: Floats, tested: Floats, draws: int, rng: np.random.Generator) -> float:
+    """`residuals` and the orthonormal `tested` are both orthogonal to the orthonormal `reduced`."""
+    rows, width = tested.shape
+    dimensions = rows - reduced.shape[1]
+    axes, sizes = (found[..., :dimensions] for found in principal_axes(residuals))
     if not 0 < width < dimensions or sizes[0] < 1e-12:
         return 1.0
-    # On a log scale, one batch or poor sample cannot drown the term. Any function of the sizes keeps the test exact.
+    # On a log scale, one batch or poor sample cannot drown the term. Any function of the sizes keeps the test valid.
     sizes = np.log1p(sizes / (_KNEE * sizes.mean()))
-    observed = float(squares(tested.T @ axes) @ sizes) * (1 - 1e-9)  # ties count as extreme
+    observed = float(squares(tested.T @ axes) @ sizes) * (1 - 1e-6)  # ties count as extreme
     done = extreme = 0
-    while done < rotations:
-        count = min(rotations - done, max(2 * done, 128), max(_BATCH_VALUES // (dimensions * width), 1))
-        frames = rng.standard_normal((count, width, dimensions))
-        weighted = frames[:, :, : len(sizes)] * sizes @ frames[:, :, : len(sizes)].swapaxes(1, 2)
-        shares = np.einsum("bii->b", np.linalg.solve(frames @ frames.swapaxes(1, 2), weighted))
+    while done < draws:
+        count = min(draws - done, max(2 * done, 128), max(_BATCH_VALUES // (rows * width), 1))
+        if rows in _SHUFFLED_ROWS:
+            signs = 2.0 * rng.integers(2, size=(count, 1, rows)) - 1
+            frames = (tested[permutations(rng, rows, count)].swapaxes(1, 2) * signs).reshape(-1, rows)
+            frames -= frames @ reduced @ reduced.T
+            frames, on_axes = frames.reshape(count, width, rows), (frames @ axes).reshape(count, width, -1)
+        else:
+            frames = rng.standard_normal((count, width, dimensions))
+            on_axes = frames[:, :, : len(sizes)]
+        grams = frames @ frames.swapaxes(1, 2) + 1e-10 * np.eye(width)  # a shuffle may fall among the other terms
+        shares = np.einsum("bii->b", np.linalg.solve(grams, on_axes * sizes @ on_axes.swapaxes(1, 2)))
         running = extreme + np.cumsum(shares >= observed)
         if running[-1] >= _ENOUGH:  # Besag and Clifford's sequential p-value
             return _ENOUGH / (done + 1 + int(np.argmax(running >= _ENOUGH)))
         done, extreme = done + count, int(running[-1])
-    return (extreme + 1) / (rotations + 1)
+    return (extreme + 1) / (draws + 1)
