@@ -79,6 +79,7 @@ def test_counts_are_planted_in_on_the_log_scale_and_constant_genes_are_left_out(
         ({"genes": 10**13}, "memory"),
         ({"background": datasets.nutrimouse().expression, "replicates": 5}, "need 45 samples"),
         ({"background": datasets.nutrimouse().expression, "genes": 500}, "from 1 to 120"),
+        ({"transform": "log2"}, "is for a background"),
     ],
 )
 def test_bad_options_are_named(options, message):

@@ -73,6 +73,7 @@ def test_a_background_is_returned_as_it_is_and_drives_the_responses():
         ({"seed": -1}, "seed must be"),
         ({"background": datasets.nutrimouse().expression, "samples": 41}, "from 2 to 40"),
         ({"background": datasets.nutrimouse().expression, "gene_correlation": 0.2}, "their own correlation"),
+        ({"transform": "log2"}, "is for a background"),
     ],
 )
 def test_bad_options_are_named(options, message):

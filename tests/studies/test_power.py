@@ -72,6 +72,8 @@ def test_a_signal_planted_in_a_pilots_noise_is_found_at_sizes_beyond_the_pilots(
         (["expression", "design", "model"], {"grid": {"noise": 1}}, "Unknown grid option"),
         (["expression", "design", "model"], {"sizes": [1]}, "No residual degrees of freedom"),
         ([], {"sizes": [2.5]}, "whole number"),
+        ([], {"transform": "log2"}, "is for a pilot"),
+        (["expression"], {"sample_map": {"a": "b"}}, "neither is given"),
         ([], {"level": 5}, "level must"),
         ([], {"simulator": "anova"}, "Unknown simulator"),
     ],

@@ -40,6 +40,11 @@ def check_noise(noise: object) -> float:
     return check_number("noise", noise, 0.001, 1000)
 
 
+def check_background(background: Data, transform: str) -> None:
+    if background is None and transform != "auto":
+        raise InputError(f"transform={transform!r} is for a background, and none is given. Leave it out.")
+
+
 def check_size(rows: int, columns: int) -> None:
     # A copy or two of the values, and the ids.
     require_memory(24.0 * rows * columns + 200.0 * (rows + columns), f"A simulation of {rows:,} x {columns:,} values")

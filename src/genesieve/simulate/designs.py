@@ -11,6 +11,7 @@ from genesieve.errors import InputError, check_count
 from genesieve.resampling import stream
 from genesieve.simulate.base import (
     Simulation,
+    check_background,
     check_noise,
     check_number,
     check_size,
@@ -55,6 +56,7 @@ def factorial(
     cells at random, so that its own effects become noise. By default all its genes are used, and as many replicates
     as it can fill.
     """
+    check_background(background, transform)
     levels = _levels({"time": 3, "group": 3} if factors is None else factors)
     cell_count = math.prod(map(len, levels.values()))
     responding, noise = check_number("responding", responding, 0, 1), check_noise(noise)

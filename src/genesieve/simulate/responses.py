@@ -11,6 +11,7 @@ from genesieve.resampling import stream
 from genesieve.simulate import correlated
 from genesieve.simulate.base import (
     Simulation,
+    check_background,
     check_noise,
     check_number,
     check_size,
@@ -57,6 +58,7 @@ def multiresponse(
 
     `background` is expression data to use in place of simulated genes; by default all its samples and genes.
     """
+    check_background(background, transform)
     responses, noise = check_count("responses", responses), check_noise(noise)
     coefficient_correlation = check_number("coefficient_correlation", coefficient_correlation, 0, 1)
     error_correlation = check_number("error_correlation", error_correlation, 0, 1)

@@ -53,6 +53,10 @@ def power_study(
 ) -> Study:
     level = check_level(level)
     kind = _kind(simulator, expression, design, model, responses)
+    if expression is None and transform != "auto":
+        raise InputError(f"transform={transform!r} is for a pilot, and none is given. Leave it out.")
+    if sample_map is not None and design is None and responses is None:
+        raise InputError("sample_map joins a pilot to its design or responses, and neither is given. Leave it out.")
     generator, size, usual_sizes, noise, analyse = _JOBS[kind]
     grid = {size: usual_sizes}
     if sizes is not None:
