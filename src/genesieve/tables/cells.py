@@ -24,6 +24,7 @@ _MISSING = pa.array(
     ]
 )
 _PLAIN = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
+_NUMBER_LIKE = r"^[^A-DF-HJ-Za-df-hj-z_]*(\d[.,]?|[iI](?i:nf|nfinity))$"
 _BOUND = r"^([<>]=?|[≤≥]) *"
 _GROUPED = r"^[-+]?[1-9]\d{0,2}([, '\x{a0}\x{202f}\x{2019}]\d{3})+(\.\d*)?$"
 _TWO_WAYS = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
@@ -155,8 +156,7 @@ def _parse_unusual(cells: pa.Array, decimal: Decimal) -> tuple[Floats, Kinds]:
     numbers, kinds = np.full(len(cells), np.nan), np.full(len(cells), TEXT, np.uint8)
     kinds[pc.is_in(pc.ascii_lower(cells), _MISSING).to_numpy(zero_copy_only=False)] = MISSING
     kinds[np.diff(_buffers(cells)[0]) == 0] = BLANK
-    places = np.flatnonzero(matches(cells, r"^[^A-DF-HJ-Za-df-hj-z_]*(\d[.,]?|[iI](?i:nf|nfinity))$"))
-    if not len(places):
+    if not (kinds == TEXT).any() or not len(places := np.flatnonzero(matches(cells, _NUMBER_LIKE))):
         return numbers, kinds
     cells = pc.replace_substring(cells.take(places), "\u2212", "-")
     if decimal == ",":

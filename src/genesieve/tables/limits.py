@@ -48,7 +48,7 @@ def check_cells(name: str, rows: int, columns: int, bytes_each: int = 8) -> None
 def check_factors(name: str, count: int) -> None:
     if count > MOST_FACTORS:
         raise InputError(
-            f"{name} says {count:,} things of each sample or gene, past the limit of {MOST_FACTORS:,}. If it holds the "
+            f"{name} has {count:,} factors or columns of annotation, past the limit of {MOST_FACTORS:,}. If it holds the "
             "measurements, the tables are in the wrong order: give it first."
         )
 
@@ -63,4 +63,4 @@ def check_unpacked(name: str, packed: int, unpacked: int) -> None:
             f"{name} unpacks to more than {MOST_PACKING} times its size, which no real table does. "
             "If you trust the file, unpack it first."
         )
-    require_memory(3 * unpacked, f"Reading {name}")
+    require_memory(4 * unpacked, f"Reading {name}")

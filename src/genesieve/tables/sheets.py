@@ -49,7 +49,10 @@ class Sheet:
         if likely.named:
             yield likely
         if self.samples != "columns":
-            yield from details_as_names("rows", self.cells.iloc[:, int(likely.column is not None) : 200])
+            # A short sheet may name its samples 1.1, 1.2 and so on. In a long one, fractions are measurements.
+            kinds = [dtype.kind for dtype in self.frame.dtypes.tolist()[:200]]
+            columns = [j for j, kind in enumerate(kinds) if kind != "f" or len(self.frame) <= 1000]
+            yield from details_as_names("rows", self.cells.iloc[:, [j for j in columns if j or likely.column is None]])
         if not likely.named and self.typed_as is None:
             yield likely
         if self.samples is None and self.frame.shape[1] > 2:
