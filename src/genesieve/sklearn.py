@@ -1,6 +1,7 @@
 """Screening and PVA as scikit-learn feature selectors."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -22,8 +23,19 @@ __all__ = ["PvaSelector", "ScreenSelector"]
 _NUMBERS = {"dtype": (np.float64, np.float32), "ensure_all_finite": "allow-nan", "ensure_min_samples": 4}
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
 class _Selector(SelectorMixin, BaseEstimator):
     _job: ClassVar[Callable[..., Any]]
+
+    level: float | None = None
+    statistic: str | None = None
+    shuffles: int | None = None
+    centre: str = "each-response"
+    h: float = 0.0
+    expression_transform: str = "auto"
+    response_transform: str = "auto"
+    seed: int = 0
+    n_jobs: int = -1
 
     def fit(self, X: Any, y: Any, covariates: Any = None) -> Self:
         """Select among the columns of X. Rows are matched by position, as everywhere in scikit-learn.
@@ -67,6 +79,7 @@ def _responses(y: Any) -> Any:
     return pd.get_dummies(frame.infer_objects(), dtype=float).rename(columns=str)
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
 class ScreenSelector(_Selector):
     """Keep every gene that is related to the responses.
 
@@ -77,23 +90,10 @@ class ScreenSelector(_Selector):
 
     _job = screen
 
-    def __init__(
-        self,
-        *,
-        rule: str = "fdr",
-        level: float | None = None,
-        statistic: str | None = None,
-        shuffles: int | None = None,
-        centre: str = "each-response",
-        h: float = 0.0,
-        expression_transform: str = "auto",
-        response_transform: str = "auto",
-        seed: int = 0,
-        n_jobs: int = -1,
-    ) -> None:
-        _keep_options(**locals())
+    rule: str = "fdr"
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
 class PvaSelector(_Selector):
     """Keep a short list of genes, each of which adds to what the others say about the responses.
 
@@ -103,24 +103,5 @@ class PvaSelector(_Selector):
 
     _job = pva
 
-    def __init__(
-        self,
-        *,
-        rule: str = "permutation",
-        level: float | None = None,
-        n_genes: int | None = None,
-        statistic: str | None = None,
-        shuffles: int | None = None,
-        centre: str = "each-response",
-        h: float = 0.0,
-        expression_transform: str = "auto",
-        response_transform: str = "auto",
-        seed: int = 0,
-        n_jobs: int = -1,
-    ) -> None:
-        _keep_options(**locals())
-
-
-def _keep_options(self: _Selector, **options: Any) -> None:
-    """scikit-learn reads the options from the signature, and wants each as an attribute, unchanged."""
-    self.__dict__.update(options)
+    n_genes: int | None = None
+    rule: str = "permutation"

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 import genesieve as gs
-from genesieve.cli.messages import say, with_flags
+from genesieve.cli.advice import Advice
+from genesieve.cli.messages import say
 
 SCREEN = "screen expression.csv responses.csv"
 ASCA = "asca expression.csv design.csv -o out --model diet"
@@ -86,11 +87,13 @@ def test_a_fault_is_not_blamed_on_the_input(run, monkeypatch):
         ("x.csv needs long=('a', 'b', 'IC50 (uM)').", "x.csv needs --long 'a,b,IC50 (uM)'."),
         ("Give active=(5, 15).", "Give --active 5,15."),
         ("y.csv: say samples='rows', as for x.csv.", "y.csv: say --responses-samples rows, as for x.csv."),
+        ("No sample has h=24, model=wt, design=a.", None),
         ("The gene's id 'level=2' is in sample_map.csv and runs/h=1.", None),
     ],
 )
 def test_advice_is_put_as_flags_and_the_users_text_is_left(message, expected):
-    assert with_flags(message, {"expression": "x.csv", "responses": "y.csv"}) == (expected or message)
+    advice = Advice({"expression": "x.csv", "responses": "y.csv"}, "h * model")
+    assert advice.with_flags(message) == (expected or message)
 
 
 def test_any_name_can_be_printed():

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
+from genesieve.cli.advice import READING
 from genesieve.cli.flags import reading
-from genesieve.cli.messages import READING
 from genesieve.cli.values import items
 from genesieve.errors import InputError
 

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Group, Parameter
 
-from genesieve.cli.messages import say, with_flags
+from genesieve.cli.advice import Advice
+from genesieve.cli.messages import say
 from genesieve.cli.values import items
-from genesieve.errors import GenesieveError, InputError, listing
+from genesieve.errors import listing
 
 if TYPE_CHECKING:
     from genesieve.results import Result
@@ -39,39 +40,31 @@ class Output:
 
 
 def run(job: Callable[..., "Result"], output: Output, **arguments: Any) -> None:
-    with checked(output, arguments) as files:
+    with checked(output, arguments) as advice:
         result = job(**arguments)
         result.save(output.folder, overwrite=output.overwrite, n_jobs=arguments["n_jobs"], **output.contents())
-    tell(result, output.folder, output.report, files)
+    tell(result, output.folder, output.report, advice)
 
 
 @contextmanager
-def checked(output: Output, arguments: Mapping[str, Any]) -> Iterator[dict[str, str]]:
-    """Check the output before the work in the block starts. Gives the input files' names by role."""
+def checked(output: Output, arguments: Mapping[str, Any]) -> Iterator[Advice]:
+    """Check the output before the work in the block starts."""
     from genesieve.report.folder import check_folder
     from genesieve.tables import File
     from genesieve.tables.opening import local_file
 
     paths = {role: local_file(source.path) for role, source in arguments.items() if isinstance(source, File)}
-    files = {role: path.name for role, path in paths.items()}
-    with advice_as_flags(files):
+    advice = Advice({role: path.name for role, path in paths.items()}, arguments.get("model") or "")
+    with advice.in_errors():
         output.contents()
         check_folder(output.folder, output.overwrite, paths.values())
-        yield files
+        yield advice
 
 
-@contextmanager
-def advice_as_flags(files: Mapping[str, str]) -> Iterator[None]:
-    try:
-        yield
-    except GenesieveError as error:
-        raise InputError(with_flags(str(error), files)) from error
-
-
-def tell(result: "Result", folder: Path, has_report: bool, files: Mapping[str, str]) -> None:
+def tell(result: "Result", folder: Path, has_report: bool, advice: Advice) -> None:
     for note in result.notes:
-        say(f"Note: {with_flags(note, files)}")
-    lines = [with_flags(result.summary(), files)]
+        say(f"Note: {advice.with_flags(note)}")
+    lines = [result.summary()]
     if selected := getattr(result, "selected", None):
         lines.append(f"Strongest first: {listing(selected, 10)}.")
     lines.append(f"Wrote {folder}." + (f" Start with {folder / 'report.html'}" if has_report else ""))

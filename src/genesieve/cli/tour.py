@@ -7,10 +7,11 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import genesieve
+from genesieve.cli.advice import Advice
 from genesieve.cli.files import Axis, SampleMapFile, file
 from genesieve.cli.flags import Jobs, Seed
-from genesieve.cli.messages import say, with_flags
-from genesieve.cli.running import Output, advice_as_flags, tell
+from genesieve.cli.messages import say
+from genesieve.cli.running import Output, tell
 from genesieve.errors import InputError
 
 _JOBS = {
@@ -32,7 +33,7 @@ def demo(*, output: Output, seed: Seed = 0, n_jobs: Jobs = -1) -> None:
 
     paths = genesieve.datasets.nutrimouse().paths
     expression, responses, design = (paths[role] for role in ("expression", "responses", "design"))
-    with advice_as_flags({}), ExitStack() as folders:
+    with Advice().in_errors(), ExitStack() as folders:
         contents = output.contents()
         for job in _JOBS:
             check_folder(output.folder / job, output.overwrite)
@@ -46,7 +47,7 @@ def demo(*, output: Output, seed: Seed = 0, n_jobs: Jobs = -1) -> None:
             fill(new, result, n_jobs=n_jobs, **contents)
     for result in results:
         say(f"{result.job}: {_JOBS[result.job]}", sys.stdout)
-        tell(result, output.folder / result.job, output.report, {})
+        tell(result, output.folder / result.job, output.report, Advice())
         say("", sys.stdout)
     say(f"The data are from Martin et al. (2007). Their files are in {expression.parent}", sys.stdout)
 
@@ -72,6 +73,6 @@ def inspect(
         raise InputError("Give the files to look at: genesieve inspect expression.csv design.csv")
     first = file(files[0], "expression", {"samples": samples, "sheet": sheet, "long": long, "layer": layer})
     flags = vars(names or SampleMapFile())
-    with advice_as_flags({}):
+    with Advice().in_errors():
         text = describe([first, *files[1:]], sample_map=file(flags["sample_map"], "sample_map", flags))
-    say(with_flags(text, {}), sys.stdout)
+    say(Advice().with_flags(text), sys.stdout)
