@@ -48,8 +48,8 @@ def check_cells(name: str, rows: int, columns: int, bytes_each: int = 8) -> None
 def check_factors(name: str, count: int) -> None:
     if count > MOST_FACTORS:
         raise InputError(
-            f"{name} has {count:,} factors or columns of annotation, past the limit of {MOST_FACTORS:,}. If it holds the "
-            "measurements, the tables are in the wrong order: give it first."
+            f"{name} has {count:,} factors or columns of annotation, past the limit of {MOST_FACTORS:,}. If it "
+            "holds the measurements, the tables are in the wrong order: give it first."
         )
 
 
