@@ -20,8 +20,11 @@ class LinkedResult(GeneResult):
     def links(self, top: int = 5) -> pd.DataFrame:
         """For each selected gene, its `top` steepest responses: `gene`, `response`, `slope` and `direction`."""
         slopes = self.slopes.to_numpy()
-        columns = np.argsort(-np.abs(slopes), axis=1, kind="stable")[:, : check_count("top", top)]
-        rows = np.repeat(np.arange(len(slopes)), columns.shape[1])
+        top, flatness = min(check_count("top", top), slopes.shape[1]), -np.abs(slopes)
+        columns = np.sort(np.argpartition(flatness, top - 1, axis=1)[:, :top], axis=1)
+        order = np.argsort(np.take_along_axis(flatness, columns, axis=1), axis=1, kind="stable")
+        columns = np.take_along_axis(columns, order, axis=1)
+        rows = np.repeat(np.arange(len(slopes)), top)
         steepest = slopes[rows, columns.ravel()]
         links = {
             "gene": self.slopes.index[rows],

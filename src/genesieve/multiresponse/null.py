@@ -45,7 +45,8 @@ class Null:
 
     def limits(self, level: float) -> Floats:
         """By gene, the score above which p is at most `level`."""
-        return self.handicaps * np.sort(self.best)[-max(int(level * (len(self.best) + 1) + 1e-9), 1)]
+        critical = np.sort(self.best)[-max(int(level * (len(self.best) + 1) + 1e-9), 1)]
+        return self.handicaps * max(critical, self.floor)  # the shuffles score 0 once no gene is left
 
     def leader(self, scores: Floats) -> int:
         return int((scores / self.handicaps).argmax())

@@ -73,21 +73,21 @@ def _significant_steps(start: Nulling, end: Nulling, shuffler: Shuffler, p_any: 
     """The chosen genes in the order in which forward steps would take them, each tested given all the others."""
     if not end.chosen:
         return []
-    state, null, steps = start.among(end.chosen), shuffler.null(end if len(end.chosen) > 1 else start), []
+    state, nulls, steps = start.among(end.chosen), shuffler.for_chosen(end), []
     for _ in end.chosen:
         at = state.best
-        steps.append(_tested(end.chosen[at], state.scores[at], end.own_scores[at], null, shuffler.level, p_any))
+        steps.append(_tested(end.chosen[at], state.scores[at], end.own_scores[at], nulls[at], shuffler.level, p_any))
         state = state.adding(at)
     return steps
 
 
 def _further_step(state: Nulling, shuffler: Shuffler, further: list[Step]) -> Step:
     """A step past the significant ones. Its p-value is no smaller than that of the steps which led to it."""
-    null = shuffler.null(state, pilot=bool(further))
+    null = shuffler.null(state, pilot=True) if further else shuffler.for_next(state)
     gene = null.leader(state.scores)
     score, least_p = state.scores[gene], further[-1].p if further else 0
     if not further and null.p(score, gene) <= shuffler.level:  # it must also pass as a member of the list
-        null = shuffler.null(state.adding(gene))
+        null = shuffler.for_chosen(state.adding(gene))[-1]
     return _tested(gene, score, score, null, shuffler.level, least_p)
 
 

@@ -25,6 +25,7 @@ from genesieve.tables import Data, SampleMap
 _BUDGET = 3e9  # multiplications for one null
 _USUAL_SUBSAMPLES = 50
 _USUAL_FOLDS = 10
+_MOST_REPEATS = 100_000
 _QUANTILES = {"5%": 0.05, "25%": 0.25, "50%": 0.5, "75%": 0.75, "95%": 0.95}
 
 
@@ -143,7 +144,7 @@ def pva(
 def _repeats(what: str, value: int, usual: int) -> int:
     if value is True:
         return usual
-    return check_count(what, value, least=2) if value else 0
+    return check_count(what, value, least=2, most=_MOST_REPEATS) if value else 0
 
 
 def _gene_columns(problem: Problem, path: Path, substitutes: dict[int, Ints]) -> dict[str, NDArray[Any]]:

@@ -34,7 +34,8 @@ class PvaResult(PvaPlots, LinkedResult):
     def overview(self) -> pd.DataFrame:
         annotation = self.table.loc[self.selected, "status":].iloc[:, 1:].set_axis(self.steps.index)
         shown = self.steps[["gene", "score", "p", "variance_explained", "stand_ins"]]
-        return shown.join(annotation, rsuffix=".annotation").head(20)
+        taken = {name: f"annotation.{name}" for name in shown.columns}
+        return shown.join(annotation.rename(columns=taken)).head(20)
 
     def summary(self) -> str:
         lines = [self._selection(), self._verdict()]

@@ -21,8 +21,10 @@ def q_values(
     therefore smaller than the best gene's p-value, which is exact.
     """
 
-    def tally(sums: Floats, part: slice) -> tuple[Ints, Floats]:
+    def tally(sums: Floats, part: slice, lifts: Floats) -> tuple[Ints, Floats]:
         scores = score.from_sums(sums)
+        if lifts.max() > 1:
+            scores[:, spiky[part]] *= lifts[:, None]
         cells = _bins(scores, score.floor)
         cells *= 2
         cells += spiky[part]

@@ -12,6 +12,7 @@ from genesieve.multiresponse.scores import filter_score
 from genesieve.multiresponse.shuffles import null_sums
 
 _BETTER = 1 + 1e-7
+_HOPELESS = 5  # times the level: a gene at the level has so high a pilot p-value once in 500
 
 
 @dataclass(frozen=True)
@@ -34,14 +35,32 @@ class Shuffler:
             drawn = self._drawn[key] = np.vstack([drawn, self._draw(state, self.orders[len(drawn) : count])])
         return Null.from_draws(drawn[:count], state.scores, self.spiky, state.covariance.floor)
 
+    def for_next(self, state: Nulling) -> Null:
+        """The null of the best gene left out: the full one, unless the pilot leaves that gene no hope."""
+        pilot = self.null(state, pilot=True)
+        return pilot if pilot.p_any(state.scores) > _HOPELESS * self.level else self.null(state)
+
+    def for_chosen(self, state: Nulling) -> list[Null]:
+        """For each chosen gene, the null that it faces as the last step.
+
+        The list's own null is too kind: a gene chosen by chance has taken the loudest noise out of it. The weakest
+        gene's null serves for all that pass it, and any other gets its own.
+        """
+        shared = self.null(state.dropping(int(state.own_scores.argmin())))
+        passed = shared.p(state.own_scores, state.positions) <= self.level
+        return [shared if clear else self.null(state.dropping(position)) for position, clear in enumerate(passed)]
+
     def _draw(self, state: Nulling, orders: Ints) -> Floats:
         score = filter_score(state.statistic, state.covariance.without(state.basis))
 
-        def largest(sums: Floats, part: slice) -> Floats:
+        def largest(sums: Floats, part: slice, lifts: Floats) -> Floats:
             if len(score.weights) == 1:  # the score rises with its one sum, so only the largest are converted
                 best = best_by_kind(sums, self.spiky[part])
-                return np.where(best[:, 0] > 0, score.from_sums(best), 0)
-            return best_by_kind(score.from_sums(sums), self.spiky[part])
+                best = np.where(best[:, 0] > 0, score.from_sums(best), 0)
+            else:
+                best = best_by_kind(score.from_sums(sums), self.spiky[part])
+            best[:, 1] *= lifts
+            return best
 
         drawn = np.zeros((len(orders), 2))
         for some, best in null_sums(score, state.remaining(self.covariates), orders, largest, self.n_jobs):
@@ -52,30 +71,39 @@ class Shuffler:
 def by_permutation(start: Nulling, shuffler: Shuffler, most: int) -> tuple[Nulling, float]:
     """The chosen genes, and the p-value of the best single gene.
 
-    A null costs far more than a step, so each serves until the list stops changing. Pilots lead the way, and
-    the full null has the last word.
+    A null costs far more than a step, so each pilot serves until the list stops changing. Full nulls then have the
+    last word.
     """
-    level, null = shuffler.level, shuffler.null(start)
+    null = shuffler.null(start)
     p_any = null.p_any(start.scores)
-    if p_any > level:
+    if p_any > shuffler.level:
         return start, p_any
-    state, seen, pilot = start, set(), True
+    state, seen = start, {frozenset(start.chosen)}
+    while frozenset((found := _improved(state, null.limits(shuffler.level), most)).chosen) not in seen:
+        seen.add(frozenset(found.chosen))
+        state, null = found, shuffler.null(found, pilot=True)
+    return _confirmed(state, shuffler, most), p_any
+
+
+def _confirmed(state: Nulling, shuffler: Shuffler, most: int) -> Nulling:
+    """Drop each gene that fails as the last step, and add each that passes, short of going round in a circle."""
+    level, seen = shuffler.level, set()
     while True:
         seen.add(frozenset(state.chosen))
-        found = _improved(state, null.limits(level), most)
-        if frozenset(found.chosen) not in seen:
-            state = found
-        elif pilot:
-            pilot, seen = False, set()
-        else:
-            break
-        null = shuffler.null(state, pilot)
-    while len(state.chosen) > 1 and null.p(state.own_scores, state.positions).max() > level:
-        state = state.dropping(int((state.own_scores / null.handicaps[state.positions]).argmin()))
-        null = shuffler.null(state)
-    if len(state.chosen) == 1:
-        state = start.adding(shuffler.null(start).leader(start.scores))
-    return state, p_any
+        if state.chosen:
+            nulls = shuffler.for_chosen(state)
+            p = np.array([own.p(*test) for own, *test in zip(nulls, state.own_scores, state.chosen, strict=True)])
+            if p.max() > level:
+                worst = int(np.lexsort((state.own_scores, -p))[0])
+                state = _swapped(state.dropping(worst), nulls[worst].limits(level))[0]
+                continue
+        null = shuffler.for_next(state) if state.chosen else shuffler.null(state)
+        if len(state.chosen) == most or null.p_any(state.scores) > level:
+            return state
+        longer = _swapped(state.adding(null.leader(state.scores)), null.limits(level))[0]
+        if state.chosen and frozenset(longer.chosen) in seen:
+            return state
+        state = longer
 
 
 def _improved(state: Nulling, limits: Floats, most: int) -> Nulling:

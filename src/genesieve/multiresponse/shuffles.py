@@ -50,6 +50,18 @@ def shuffled_directions(directions: Floats, basis: Floats, orders: Ints) -> Floa
     return moved
 
 
+def spike_lifts(score: Score, moved: Floats, basis: Floats) -> Floats:
+    """For each shuffle, the factor by which it understates the scores of spiky genes.
+
+    A noisy sample and a gene that stands out in it still match exactly once `basis` is projected out of both. The
+    shuffled sample matches no gene as well. Made-up genes that are 1 in a single sample measure that loss.
+    """
+    left = 1 - 1 / len(basis) - np.einsum("ij,ij->i", basis, basis)
+    scale = np.divide(1, left, out=np.zeros_like(left), where=left > 1e-6)
+    observed, shuffled = (score.from_sums(score.weights @ rows**2 * scale) for rows in (score.directions, moved))
+    return np.maximum(observed.max() / shuffled.max(axis=1), 1)
+
+
 @dataclass(frozen=True)
 class GeneSource:
     """Genes of length 1, at right angles to `basis`, made when they are needed."""
@@ -60,19 +72,23 @@ class GeneSource:
 
 
 def null_sums(
-    score: Score, genes: GeneSource, orders: Ints, reduce: Callable[[Floats, slice], Value], n_jobs: int
+    score: Score, genes: GeneSource, orders: Ints, reduce: Callable[[Floats, slice, Floats], Value], n_jobs: int
 ) -> Iterator[tuple[slice, Value]]:
-    """For some shuffles and genes at a time, `reduce` of the score's sums (shuffles x sums x genes) and of their part."""
+    """For some shuffles and genes at a time, yield the shuffles and `reduce(sums, genes' part, spike lifts)`.
+
+    The score's sums are shuffles x sums x genes.
+    """
     rank, samples = score.directions.shape
     jobs = n_jobs if len(orders) * rank * samples * genes.count > _THREADED_PRODUCTS else 1
     for some in batches(len(orders), min(_HELD_VALUES // max(rank * samples, 1), 1000)):
         moved = shuffled_directions(score.directions, genes.basis, orders[some])
+        lifts = spike_lifts(score, moved, genes.basis) if genes.basis.size else np.ones(len(moved))
         paired = len(score.weights) * samples < 1.5 * rank and samples <= 2 * len(moved) and samples <= 128
         sums = (_by_pairs if paired else _by_projections)(moved.astype(np.float32), score.weights.astype(np.float32))
         width = max(min(_TASK_VALUES // max(len(moved), 2 * samples), -(-genes.count // 4)), 256)
 
-        def task(part: slice, sums: Callable[[Floats], Floats] = sums) -> Value:
-            return reduce(sums(genes.block(part).astype(np.float32, order="C")), part)
+        def task(part: slice, sums: Callable[[Floats], Floats] = sums, lifts: Floats = lifts) -> Value:
+            return reduce(sums(genes.block(part).astype(np.float32, order="C")), part, lifts)
 
         for value in in_threads(task, batches(genes.count, width), jobs, "Shuffling"):
             yield some, value
