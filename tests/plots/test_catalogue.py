@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from matplotlib import rc_context, rcParams
+from matplotlib import rc_context, rcParams, style
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 import genesieve as gs
@@ -84,6 +84,12 @@ def test_the_callers_settings_are_left_alone(case):
     before = dict(rcParams)
     figures(case("empty screen"))
     assert dict(rcParams) == before
+
+
+def test_a_dark_style_does_not_hide_the_text(case):
+    with style.context("dark_background"):
+        ax = figures(case("empty screen"))["scores"].axes[0]
+    assert ax.get_facecolor() == ax.figure.get_facecolor() == (1, 1, 1, 1)
 
 
 def test_matplotlib_loads_only_for_figures_and_pyplot_not_even_then():

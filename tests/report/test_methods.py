@@ -43,6 +43,12 @@ def test_a_published_pair_of_rules_is_spelled_out(mice):
     assert cited(result) == {"Smilde", "Tarazona"}
 
 
+def test_hidden_structure_is_claimed_only_where_it_was_removed(mice):
+    made = gs.simulate.factorial(genes=500)
+    assert "hidden structure" in describe(gs.asca(made.expression, made.design, made.model))[0]
+    assert "hidden structure" not in describe(gs.asca(mice.expression.iloc[:, :5], mice.design, "diet"))[0]
+
+
 def test_automatic_transforms_and_dropped_genes_are_reported(mice):
     counts = np.random.default_rng(0).poisson(2000 * 2**mice.expression).astype(float)
     counts[:, 0] = 0

@@ -31,9 +31,9 @@ class Entry:
     plot: Callable[[Sheet, Any], None]
 
     def figure(self, result: "Result") -> Figure:
-        made = Figure(dpi=_DPI)
-        Sheet(lambda: made).draw(self.plot, result)
-        return made
+        sheet = Sheet(partial(Figure, dpi=_DPI))
+        sheet.draw(self.plot, result)
+        return sheet.figure
 
 
 def entries(result: "Result", brief: bool = False) -> Iterator[Entry]:

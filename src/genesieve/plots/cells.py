@@ -17,6 +17,8 @@ _TIME = re.compile(r"(?<![a-z])(time|hour|minute|day|week|month|year|visit|stage
 _NUMBERED = re.compile(r"(\D?|day ?|week ?)\d", re.IGNORECASE)
 _DASHES = ("-", "--", ":", "-.")
 _MANY_LEVELS = 8
+_MANY_SERIES = 12
+_MOST_VECTORS = 150
 
 
 def along(design: pd.DataFrame, given: str | None = None) -> str:
@@ -61,6 +63,7 @@ class Profiles:
         spread = 0 if not self._levels or (self._joined and crowded) else 0.25 if self._joined else 0.7
         shifts = spread * ((np.arange(len(self._groups)) + 0.5) / len(self._groups) - 0.5)
         size = 5 if not (crowded and self._joined) else 3 if self._levels else 0
+        weight = 1 if len(self._groups) <= _MANY_SERIES else 0.5
         key = []
         for (name, rows, style), shift in zip(self._groups, shifts, strict=True):
             x = self._places[rows] + shift
@@ -68,9 +71,11 @@ class Profiles:
                 ax.fill_between(x, lower[rows], upper[rows], color=style["color"], alpha=0.16, linewidth=0)
             else:  # one broken line is much cheaper than a collection
                 ends = np.column_stack([lower[rows], upper[rows], np.full(len(rows), np.nan)])
-                ax.plot(x.repeat(3), ends.ravel(), color=style["color"], linewidth=1.1, alpha=0.6)
+                ax.plot(x.repeat(3), ends.ravel(), color=style["color"], linewidth=weight * 1.1, alpha=0.6)
             lines: dict[str, Any] = style if self._joined else {**style, "linestyle": "none"}
-            key.append((ax.plot(x, values[rows], markersize=size, **lines)[0], name))
+            key.append((ax.plot(x, values[rows], markersize=weight * size, linewidth=weight * 1.5, **lines)[0], name))
+        for artist in (*ax.lines, *ax.collections):
+            artist.set_rasterized(len(values) > _MOST_VECTORS)
         if self._levels:
             sheet.name_columns(ax, self._levels)
             ax.set_xlim(-0.5, len(self._levels) - 0.5)

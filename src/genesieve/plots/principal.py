@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
+from matplotlib.ticker import LogLocator, NullLocator
 
 from genesieve.errors import InputError
 from genesieve.plots.marks import LIMIT, bars, boxes
 from genesieve.plots.naming import gene_names
 from genesieve.plots.sheet import Sheet
-from genesieve.plots.style import BLUE, GREY, INK, MUTED, ORANGE, PALETTE, percent
+from genesieve.plots.style import BLUE, GREY, INK, MUTED, ORANGE, PALETTE, number, percent
 
 if TYPE_CHECKING:
     from genesieve.multiresponse import PvaResult
@@ -34,6 +35,9 @@ def steps(sheet: Sheet, result: "PvaResult") -> None:
         key.append((boxes(ax, result.null, [MUTED] * len(rows), lying=True), "Best gene when shuffled"))
     limits = tests["limit"].replace(np.inf, np.nan).to_numpy().repeat(2)
     (limit,) = ax.plot(limits, np.add.outer(rows, [-0.5, 0.5]).ravel(), **LIMIT)
+    if scores.max() > 10 * scores.min() > 0:  # or else the null would shrink to a line
+        ax.set_xscale("log")
+        ax.xaxis.set(major_locator=LogLocator(subs=(1, 3)), major_formatter=number, minor_locator=NullLocator())
     level = result.options["level"]
     sheet.legend([*key, (limit, "Top of the noise band" if level is None else f"Limit for p \u2264 {level:g}")])
     sheet.name_rows(ax, gene_names(result.table, tests["gene"]))

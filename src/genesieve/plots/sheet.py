@@ -36,6 +36,12 @@ class Sheet:
         self.right, self._foot = 0.22, 0.0  # of the whole figure
         self._gap: float | None = None  # between panels, where it is not `left`
 
+    @property
+    def figure(self) -> Figure:
+        figure = self.axes[0].figure
+        assert isinstance(figure, Figure)
+        return figure
+
     def draw(self, plot: Callable[..., None], *arguments: Any) -> None:
         with rc_context(settings()):
             plot(self, *arguments)
@@ -105,9 +111,10 @@ class Sheet:
 
     def legend(self, entries: Iterable[tuple[Artist, object]], title: str = "") -> None:
         """To the right of the first row. Of very many entries an even sample is listed."""
-        listed = list(entries)
-        listed = listed[:: math.ceil(len(listed) / _MOST_IN_LEGEND)]
-        labels, title = [plain(name, 40) for _, name in listed], plain(title, 40)
+        every = list(entries)
+        listed = every[:: math.ceil(len(every) / _MOST_IN_LEGEND)]
+        labels = [plain(name, 40) for _, name in listed]
+        title = plain(title, 40) + ("" if len(listed) == len(every) else f" ({len(listed)} of {len(every):,})")
         legend = self.axes[self.columns - 1].legend(
             [artist for artist, _ in listed],
             ["?"] * len(listed),  # matplotlib would drop a label that starts with an underscore
@@ -151,9 +158,7 @@ class Sheet:
         rows, (width, height) = math.ceil(len(self.axes) / self.columns), self.size_of(self.axes[0])
         across, down = width + (self._gap or self.left), self.top + height + self.bottom
         whole = np.array([self._margins() + self.columns * width, rows * down + self._foot] * 2)
-        figure = self.axes[0].figure
-        assert isinstance(figure, Figure)
-        figure.set_size_inches(*whole[:2])
+        self.figure.set_size_inches(*whole[:2])
         for at, ax in enumerate(self.axes):
             row, column = divmod(at, self.columns)
             corner = (self.left + column * across, (rows - 1 - row) * down + self.bottom + self._foot)

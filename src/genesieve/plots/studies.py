@@ -29,6 +29,7 @@ _NAMES = {
 }
 _SHARES = ("fpr", "fdp", "sensitivity", "specificity", "responding")
 _DEFAULTS = ("fdr", "pva-permutation", "screen-fdr")
+_MOST_FACETS = 6
 _BY_FACTOR = {"shuffles": "Shuffling strategy", "spe": "SPE rule", "minas": "minAS density"}
 
 
@@ -79,7 +80,7 @@ def levels(sheet: Sheet, result: "StudyResult") -> None:
 
 
 def curves(sheet: Sheet, result: "StudyResult", against: str | None = None, measure: str | None = None) -> None:
-    """A panel for each value of `settings` and `structure`, or else for each of the study's main measures."""
+    """A panel for each measure, within each kind of setting and gene structure, or each scenario of a power study."""
     runs, axes = result.runs, [*result.scenario_columns, *result.method_columns]
     usual_axis, *usual_measures = {
         "screening": ("sensitivity", "specificity"),
@@ -95,11 +96,17 @@ def curves(sheet: Sheet, result: "StudyResult", against: str | None = None, meas
     if against != "responding":
         runs = _with_effects(runs)
     facets = [name for name in ("settings", "structure") if name in axes]
+    if result.name == "power":
+        facets = [name for name in result.scenario_columns if name != against]
+    if len(runs[facets].drop_duplicates()) > _MOST_FACETS:
+        facets = []
     parts = list(runs.groupby(facets)) if facets else [((), runs)]
     panels = [(key, part, name) for key, part in parts for name in measures]
     for ax, (key, part, name) in zip(sheet.panels(len(panels)), panels, strict=True):
         _mean_lines(sheet, ax, part, against, name)
-        ax.set_title(", ".join(map(plain, key)))
+        ax.set_title(
+            ", ".join(v if isinstance(v, str) else f"{facet} {v:g}" for facet, v in zip(facets, key, strict=True))
+        )
         if name == "fdp" and "level" in result.options:
             ax.axhline(result.options["level"], **LIMIT)
     if len(measures) == 1:

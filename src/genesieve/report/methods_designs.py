@@ -43,7 +43,7 @@ def asca_sentences(result: "AscaResult") -> Iterator[str]:
         )
     kept = _joined([f"{count} for {term}" for term, count in result.terms["components"].items()])
     yield (
-        "Each term was tested as a whole by a rotation test, and its share of the variance is its type III sum of "
+        "Each term was tested as a whole by resampling, and its share of the variance is its type III sum of "
         f"squares. The components kept were {kept}."
     )
     if options["intervals"] != "none":
@@ -58,8 +58,16 @@ def asca_sentences(result: "AscaResult") -> Iterator[str]:
 
 def _tests(result: "AscaResult") -> Iterator[str]:
     yield (
-        "Each gene was tested by F statistics with empirical-Bayes variances (Smyth, 2004), allowing for hidden "
-        "structure in the residuals and for patterns shared among genes, and calibrated against permuted data. "
+        "Each gene was tested by F statistics with empirical-Bayes variances (Smyth, 2004), calibrated against "
+        "resampled data."
+    )
+    # Small data sets get the plain test alone, and only the notes say so.
+    if any("with and without hidden structure" in note for note in result.notes):
+        yield (
+            "The tests were made with and without removing hidden structure found in the residuals, and combined; "
+            "patterns shared by many clearly responding genes, if any, were weighed in."
+        )
+    yield (
         f"A false-discovery rate of {100 * result.options['level']:g}% (Benjamini and Hochberg, 1995) selected "
         f"{counted(len(result.selected), 'gene')}. Leverage and squared prediction error (Tarazona et al., 2012) "
         "describe whether a gene follows a term's main patterns."

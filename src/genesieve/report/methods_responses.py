@@ -48,9 +48,9 @@ def pva_sentences(result: "PvaResult") -> Iterator[str]:
         )
     else:
         yield (
-            "Chosen genes were swapped for better ones given the others, and selection stopped when the best remaining "
-            f"gene was not significant at {options['level']:g} against the best gene in each of "
-            f"{options['shuffles']:,} permutations of the samples."
+            "Genes were added, swapped and dropped until each, given the others, was significant at "
+            f"{options['level']:g} against the best gene in each of {options['shuffles']:,} permutations of the "
+            "samples, and no further gene was."
         )
     yield f"This selected {counted(len(result.selected), 'gene')}."
     if options["stability"]:

@@ -37,6 +37,7 @@ _SVG: dict[Any, Any] = {
     "svg.hashsalt": "genesieve",
     "svg.image_inline": True,
     "savefig.bbox": None,
+    "savefig.facecolor": "white",
 }
 
 
