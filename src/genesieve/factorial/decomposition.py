@@ -71,14 +71,15 @@ def _components(fit: Fit, where: slice, kept: int | None) -> Components:
     nothing = _ROUND_OFF**2 * float(fit.total @ fit.scale**2)
     real = variances > max(_ROUND_OFF * variances[0], nothing)
     variances, rank = variances * real, int(real.sum())
-    axes = basis @ rotation
-    # The sign of a component is arbitrary: make its largest score positive.
-    signs = np.sign(axes[np.abs(axes).round(9).argmax(axis=0), np.arange(len(real))])
+    axes, weights = basis @ rotation, rotation.T @ effects
+    # The sign of a component is arbitrary: let the scores run as its strongest gene does.
+    signs = np.where(weights.max(axis=1) >= -weights.min(axis=1), 1.0, -1.0)
+    weights *= (signs * real)[:, None]
     rotation = rotation * signs * real
     if kept is None:
         kept = int(np.sum(variances * rank > variances.sum() * (1 + 1e-12)))
     maps = rotation.T @ triangle @ fit.design.estimator[where]
-    return Components(axes * signs, maps, rotation.T @ effects, variances, max(min(kept, rank), 1))
+    return Components(axes * signs, maps, weights, variances, max(min(kept, rank), 1))
 
 
 def shares(fit: Fit) -> dict[str, float]:

@@ -65,15 +65,18 @@ def _judge_stratum(plain: PlainTest, adjusted: AdjustedTest | None, designs: Nul
     mixture = None
     if adjusted is not None:
         candidates = np.flatnonzero(adjusted.significant(SEED_LEVEL))
-        mixture = fit_mixture(adjusted.effects, adjusted.f[0], candidates, adjusted.residual_df)
+        mixture = fit_mixture(adjusted.effects, adjusted.overall, candidates, adjusted.residual_df)
     counts = _null_counts(plain, adjusted, mixture, designs)
     second = [judge(f, null, designs.shuffles) for f, null in zip(plain.f, counts, strict=False)]
     if adjusted is None:
         return second, counts[0]
-    first = [judge(f, null, designs.shuffles) for f, null in zip(adjusted.f, counts[len(second) : -1], strict=True)]
+    first = [
+        judge(f, null, designs.shuffles)
+        for f, null in zip([adjusted.overall, *adjusted.by_term()], counts[len(second) : -1], strict=True)
+    ]
     # Patterns learnt from noise would be found again in the same noise, so the seeds must stand without them.
     if mixture is not None and first[0].least_q <= CLEAR_LEVEL and first[0].found(CLEAR_LEVEL).sum() >= LEAST_SEEDS:
-        first[0] = judge(mixture.statistic(adjusted.effects, adjusted.f[0], real=True), counts[-1], designs.shuffles)
+        first[0] = judge(mixture.statistic(adjusted.effects, adjusted.overall, real=True), counts[-1], designs.shuffles)
     return [either(one, other, _weight(one, other)) for one, other in zip(first, second, strict=True)], counts[0]
 
 

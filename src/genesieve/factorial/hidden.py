@@ -13,17 +13,17 @@ import numpy as np
 
 from genesieve.arrays import Bools, Floats, Ints
 from genesieve.factorial.design import Stratum
+from genesieve.factorial.fences import clipped, fences_of
 from genesieve.factorial.fit import TINY
 from genesieve.factorial.moderation import Prior, fit_prior, nominally_significant
 from genesieve.factorial.plain import CLEAR_LEVEL, PlainTest
 from genesieve.factorial.plain_nulls import as_f, as_single, projected
 from genesieve.factorial.subspaces import squares, without
-from genesieve.prepare.scan import column_parts
+from genesieve.prepare.scan import column_parts, in_parts
 
 LEAST_GENES, LEAST_DF, MOST_ROWS = 50, 4, 1000
-_FENCE = 2.5  # robust deviations from the median
-_LEAST_SPREAD = 0.25  # of the ordinary deviation, for genes whose values mostly tie
 _CLEAR_WEIGHT = 0.1
+_STRONGER = 2.0  # times the F. Outliers that share a cell raise all terms about alike
 _FEW = 0.005  # of the genes: too few to move the covariance
 
 
@@ -51,30 +51,30 @@ class AdjustedTest:
         return Filters(explain.astype(dtype), unmix.astype(dtype))
 
     @cached_property
-    def _fitted(self) -> tuple[Floats, Floats, Floats, Floats]:
-        """Effects and residual sums of squares of all genes, then of the clear genes with their outliers left in."""
-        plain, filters = self.plain, self.filters(self.plain.stratum.model[None])
-        removed = plain.stratum.removed
+    def _real(self) -> Filters:
+        return self.filters(self.plain.stratum.model[None])
 
-        def estimate(values: Floats) -> Floats:
-            explained, total = filters.explain[0] @ values, squares(self.whitener @ values)
-            return np.vstack([filters.unmix[0] @ explained, np.maximum(total - squares(explained), 1e-14 * total)])
+    def _estimate(self, values: Floats) -> Floats:
+        """A row for each effect, then the residual sums of squares."""
+        explained, total = self._real.explain[0] @ values, squares(self.whitener @ values)
+        return np.vstack([self._real.unmix[0] @ explained, np.maximum(total - squares(explained), 1e-14 * total)])
 
-        def estimate_part(part: slice) -> tuple[Floats, Floats]:
-            values = plain.fit.completed(part, plain.number)
-            values -= removed @ plain.fitted.coordinates[: removed.shape[1], part]
+    @cached_property
+    def _fitted(self) -> Floats:
+        plain = self.plain
+
+        def estimate(part: slice) -> Floats:
+            values, clear = plain.unblocked(part), plain.clear[part]
             bounds = self.fences[:, part] * np.sqrt(plain.quiet_sums[part])
-            clear = values[:, plain.clear[part]]
-            bounds[:, plain.clear[part]] = fences_of(clear)
-            return estimate(_clipped(values, bounds)), estimate(clear)
+            bounds[:, clear] = fences_of(values[:, clear])
+            return self._estimate(clipped(values, bounds))
 
-        pulled, whole = map(np.hstack, zip(*plain.fit.over_parts(estimate_part, "Adjusting"), strict=True))
-        return pulled[:-1], pulled[-1], whole[:-1], whole[-1]
+        return np.hstack(list(plain.fit.over_parts(estimate, "Adjusting")))
 
     @cached_property
     def prior(self) -> Prior:
         df = np.where(self.plain.fitted.incomplete, 0, self.plain.stratum.residual_df)
-        return fit_prior(self._fitted[1], df, self.plain.fit.trend)
+        return fit_prior(self._fitted[-1], df, self.plain.fit.trend)
 
     @property
     def residual_df(self) -> float:
@@ -83,38 +83,53 @@ class AdjustedTest:
     @cached_property
     def effects(self) -> Floats:
         """Model columns x genes, in units of each gene's moderated deviation."""
-        return self._fitted[0] / np.sqrt(self.prior.variance(self._fitted[1], self.plain.stratum.residual_df))
+        return self._fitted[:-1] / np.sqrt(self.prior.variance(self._fitted[-1], self.plain.stratum.residual_df))
 
     @cached_property
-    def f(self) -> Floats:
-        """Tests x genes; NaN for genes with gaps."""
-        plain, (*_, whole, residual) = self.plain, self._fitted
-        variance = Prior(self.prior.df, self.prior.sums[plain.clear]).variance(residual, plain.stratum.residual_df)
-        f, unclipped = (self._f(effects) for effects in (self.effects, whole / np.sqrt(variance)))
-        # Pulling in the values of a gene with two strong main effects can look like their interaction.
-        f[1:, plain.clear] = np.minimum(f[1:, plain.clear], unclipped[1:])
+    def overall(self) -> Floats:
+        """F for the whole model; NaN for genes with gaps."""
+        return np.where(self.plain.fitted.incomplete, np.nan, squares(self.effects) / self.plain.df[0])
+
+    def by_term(self) -> Floats:
+        """Terms x genes. A strong term widens a gene's fences, and clipping would bend it into the other terms. So
+        a clear gene's term must also hold when it is fenced around its much stronger terms."""
+        plain, stratum = self.plain, self.plain.stratum
+        f, clear = plain.mean_squares(self.effects)[1:], np.flatnonzero(plain.clear & ~plain.fitted.incomplete)
+
+        def refit(part: slice) -> None:
+            genes = clear[part]
+            values, strong = plain.unblocked(genes), plain.taken[stratum.removed.shape[1] :, genes]
+            owner = plain.members[1:].argmax(axis=0) + 1
+            for row in range(len(f)):
+                some = np.flatnonzero(plain.f[1:, genes].max(axis=0) > _STRONGER * plain.f[row + 1, genes])
+                stronger = plain.f[:, genes[some]][owner] > _STRONGER * plain.f[row + 1, genes[some]]
+                others = stratum.model @ (strong[:, some] * stronger)
+                rest = values[:, some] - others
+                found = self._estimate(clipped(rest, fences_of(rest)) + others)
+                variance = Prior(self.prior.df, self.prior.sums[genes[some]]).variance(found[-1], stratum.residual_df)
+                f[row, genes[some]] = np.minimum(
+                    f[row, genes[some]], plain.mean_squares(found[:-1])[row + 1] / variance
+                )
+
+        if len(f) > 1:
+            list(in_parts(refit, len(stratum.basis), len(clear), plain.fit.n_jobs, "Adjusting"))
         f[:, plain.fitted.incomplete] = np.nan
         return f
 
     def significant(self, level: float) -> Bools:
-        return nominally_significant(self.f[0], self.plain.df[0], self.residual_df, level)
-
-    def _f(self, effects: Floats) -> Floats:
-        sums = [squares(effects), *(squares(test @ effects) for test in self.plain.stratum.tests.values())]
-        return np.array(sums) / np.array(self.plain.df)[:, None]
+        return nominally_significant(self.overall, self.plain.df[0], self.residual_df, level)
 
     def null_f(
         self, filters: Filters, draws: list[slice], quiet: Floats, genes: Ints
     ) -> Iterator[tuple[Floats, Floats]]:
         """For each batch: draws x tests x genes without gaps, and their effects in any unit. Overwrites `quiet`."""
-        values = _clipped(quiet, self.fences[:, genes])
+        values = clipped(quiet, self.fences[:, genes])
         total = squares(self.whitener.astype(np.float32) @ values)
         total += as_single(self.prior.sums[genes] / self.plain.quiet_sums[genes])
-        members = self.plain.members.astype(np.float32)
         for batch in draws:
             explained = projected(filters.explain[batch], values)
             effects, left = filters.unmix[batch] @ explained, total - squares(explained)
-            yield as_f(members @ np.square(effects, out=explained), left, self.residual_df), effects
+            yield as_f(self.plain.mean_squares(effects), left, self.residual_df), effects
 
 
 def adjusted_test(plain: PlainTest) -> AdjustedTest | None:
@@ -128,7 +143,7 @@ def adjusted_test(plain: PlainTest) -> AdjustedTest | None:
         values = plain.quiet(genes)
         values[:, ~complete[genes]] = 0
         fences[:, genes] = fences_of(values)
-        values = without(_clipped(values, fences[:, genes]), stratum.removed.astype(np.float32))
+        values = without(clipped(values, fences[:, genes]), stratum.removed.astype(np.float32))
         values *= np.sqrt(weights[genes] / np.maximum(squares(values), 1e-30)).astype(np.float32)
         return (values @ values.T).astype(float)
 
@@ -152,16 +167,3 @@ def _whitener(covariance: Floats, weights: Floats, stratum: Stratum) -> Floats:
     sizes, axes = (found[..., -dimensions:] for found in np.linalg.eigh(scaled - stratum.removed @ stratum.removed.T))
     ridge = 2 * stratum.residual_df * np.sum(weights**2) / np.sum(weights) ** 2
     return (axes / np.sqrt(np.maximum(sizes, 0) + ridge)).T
-
-
-def fences_of(values: Floats) -> Floats:
-    """The bounds beyond which a centred gene's values are outliers. They ignore the design, so shuffles stay fair."""
-    ordered = np.sort(np.ascontiguousarray(values.T))
-    last = len(values) - 1
-    low, median, high = ((ordered[:, last * k // 4] + ordered[:, -(-last * k // 4)]) / 2 for k in (1, 2, 3))
-    reach = _FENCE * np.maximum((high - low) / 1.349, _LEAST_SPREAD * np.sqrt(squares(values) / last))
-    return np.array([median - reach, median + reach])
-
-
-def _clipped(values: Floats, fences: Floats) -> Floats:
-    return np.minimum(np.maximum(values, fences[0], out=values), fences[1], out=values)

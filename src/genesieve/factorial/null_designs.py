@@ -6,6 +6,7 @@ import numpy as np
 
 from genesieve.arrays import Floats, Ints
 from genesieve.factorial.design import Stratum
+from genesieve.factorial.subspaces import without
 from genesieve.resampling import permutations
 
 _LEAST_SHUFFLES = 39  # with the data themselves, the fewest that resolve 0.025
@@ -52,4 +53,5 @@ def null_designs(stratum: Stratum, count: int, rng: np.random.Generator) -> Null
 def _orthonormal(columns: Floats, stratum: Stratum, rng: np.random.Generator) -> Floats:
     # A shuffled column may fall wholly among the blocks. The jitter leaves a random direction in its place.
     columns = columns + 1e-7 * rng.standard_normal(columns.shape[1:])
-    return np.linalg.qr(columns - stratum.removed @ (stratum.removed.T @ columns))[0]
+    basis, triangle = np.linalg.qr(without(columns, stratum.removed))
+    return basis * np.sign(np.einsum("dii->di", triangle))[:, None]

@@ -41,6 +41,21 @@ class PlainTest:
         return np.count_nonzero(self.members, axis=1).tolist()
 
     @cached_property
+    def _type_three(self) -> Floats | None:
+        """None in a balanced design, where each term's own coordinates are its test."""
+        tests, shared = np.vstack(list(self.stratum.tests.values())), self.members[1:].T @ self.members[1:] > 0
+        return tests if np.abs(tests[~shared]).max(initial=0) > 1e-9 else None
+
+    def mean_squares(self, effects: Floats) -> Floats:
+        """Model coordinates x genes in, tests x genes out; also for a stack."""
+        members = self.members.astype(effects.dtype)
+        if self._type_three is None:
+            return members @ np.square(effects)
+        means = members @ np.square(self._type_three.astype(effects.dtype) @ effects)
+        means[..., 0, :] = squares(effects) / self.df[0]
+        return means
+
+    @cached_property
     def prior(self) -> Prior:
         return fit_prior(self.fitted.residual, self.fitted.residual_df, self.fit.trend)
 
@@ -77,7 +92,7 @@ class PlainTest:
         return np.any(lists, axis=0)
 
     @cached_property
-    def _taken(self) -> Floats:
+    def taken(self) -> Floats:
         """The coordinates to subtract: blocks, and what a clear gene's strong terms hold beyond its noise."""
         removed, clear = self.stratum.removed.shape[1], np.flatnonzero(self.clear)
         taken = np.zeros_like(self.fitted.coordinates)
@@ -90,15 +105,22 @@ class PlainTest:
 
     @cached_property
     def quiet_sums(self) -> Floats:
-        sums = self.fitted.residual + squares(self.fitted.coordinates - self._taken)
+        sums = self.fitted.residual + squares(self.fitted.coordinates - self.taken)
         some = np.flatnonzero(self.fitted.incomplete)
         for part in column_parts(len(self.stratum.basis), len(some)):
-            values = self.fit.observed(some[part], self.number) - self.stratum.basis @ self._taken[:, some[part]]
+            values = self.fit.observed(some[part], self.number) - self.stratum.basis @ self.taken[:, some[part]]
             sums[some[part]] = np.nansum(values**2, axis=0)
         return np.maximum(sums, TINY)
+
+    def unblocked(self, genes: slice | Ints) -> Floats:
+        """The genes' values less their blocks, with 0 at gaps."""
+        removed = self.stratum.removed
+        block = self.fit.observed(genes, self.number)
+        block -= removed @ self.fitted.coordinates[: removed.shape[1], genes]
+        return np.nan_to_num(block, copy=False) if self.fitted.incomplete[genes].any() else block
 
     def quiet(self, genes: slice | Ints) -> Floats:
         """Genes at unit length with no clear effect, which would otherwise leak into the shuffles."""
         block = self.fit.observed(genes, self.number)
-        block -= self.stratum.basis @ self._taken[:, genes]
+        block -= self.stratum.basis @ self.taken[:, genes]
         return (block * self.quiet_sums[genes] ** -0.5).astype(np.float32)

@@ -43,10 +43,9 @@ class PlainNulls:
     def complete(self, draws: list[slice], quiet: Floats, genes: Ints) -> Iterator[Floats]:
         """For each batch of draws: draws x tests x genes without gaps."""
         plain = self.plain
-        prior, members = as_single(plain.prior.sums[genes] / plain.quiet_sums[genes]), plain.members.astype(np.float32)
+        prior = as_single(plain.prior.sums[genes] / plain.quiet_sums[genes])
         for batch in draws:
-            effects = projected(self._rows[batch], quiet)
-            means = members @ np.square(effects, out=effects)
+            means = plain.mean_squares(projected(self._rows[batch], quiet))
             yield as_f(means, 1 + prior * self._prior_scales[batch] - means[:, 0] * plain.df[0], plain.residual_df)
 
     def with_gaps(self, genes: Ints) -> Iterator[Floats]:

@@ -71,11 +71,11 @@ def as_factor(column: pd.Series) -> Factor:
 def _refuse_near_copies(name: object, levels: list[str]) -> None:
     spellings: dict[str, str] = {}
     for level in levels:
-        other = spellings.setdefault("".join(level_name(_number(level)).casefold().split()), level)
+        other = spellings.setdefault("".join(level_name(_number(level)).casefold().split()).rstrip(".,;"), level)
         if other != level:
             raise InputError(
                 f"Column {name!r} holds both {other!r} and {level!r}. If they are one level, spell them alike; "
-                "if they are two, give them names that differ by more than case, spaces or zeros."
+                "if they are two, give them names that differ by more than case, spaces, zeros or a final stop."
             )
 
 
