@@ -60,8 +60,9 @@ def judge(statistics: Floats, counts: Ints, shuffles: int) -> Judged:
     # like the data, gets its smallest q-value against all the others.
     above = _above(np.vstack([np.bincount(bins[~untested], minlength=BINS), counts]))
     smallest_q = ((above.sum(axis=0) - above + 1) / np.maximum(above, 1e-9)).min(axis=1)
-    rank = int(np.sum(smallest_q <= smallest_q[0]))
-    return Judged(np.where(untested, np.nan, tail(counts, shuffles)[bins]), rank / len(above) if rank > 1 else 0.0)
+    rank, reach = int(np.sum(smallest_q <= smallest_q[0])), np.count_nonzero(above, axis=1)
+    unmatched = rank == 1 or reach[0] > reach[1:].max()  # one gene beyond every shuffle needs no company
+    return Judged(np.where(untested, np.nan, tail(counts, shuffles)[bins]), 0.0 if unmatched else rank / len(above))
 
 
 def _above(counts: Ints) -> Ints:
@@ -71,4 +72,5 @@ def _above(counts: Ints) -> Ints:
 def either(first: Judged, second: Judged, weight: float) -> Judged:
     """Simes's p-value for two tests of one hypothesis, with `weight` on the first. One test alone keeps its own."""
     both = np.minimum(first.p / weight, second.p / (1 - weight))
-    return Judged(np.fmin(both, np.fmax(first.p, second.p)), min(first.least_q, second.least_q))
+    low, high = sorted((first.least_q, second.least_q))
+    return Judged(np.fmin(both, np.fmax(first.p, second.p)), min(2 * low, high))

@@ -32,9 +32,8 @@ def term_p_values(fit: Fit, draws: int, seed: int) -> dict[str, float]:
         for term, piece, test in _hypotheses(stratum):
             reduced = np.hstack([stratum.removed, stratum.model @ span(np.eye(test.shape[1]), test.T)])
             residuals = _reduced_residuals(fit, number, reduced)
-            if piece is None or stratum.subjects is None:
-                problem = (residuals, reduced, stratum.model @ test.T)
-            else:
+            problem: tuple[Floats, Floats, Floats] = (residuals, reduced, stratum.model @ test.T)
+            if piece is not None and stratum.subjects is not None:
                 problem = _by_subject(residuals, reduced, piece, fit.design.variables, stratum.subjects)
             found[term].append(_subspace_p(*problem, draws, stream(seed, "term", term, len(found[term]))))
     return {term: min(1.0, len(values) * min(values)) for term, values in found.items()}
@@ -104,9 +103,9 @@ def _subspace_p(residuals: Floats, reduced: Floats, tested: Floats, draws: int, 
         count = min(draws - done, max(2 * done, 128), max(_BATCH_VALUES // (rows * width), 1))
         if rows in _SHUFFLED_ROWS:
             signs = 2.0 * rng.integers(2, size=(count, 1, rows)) - 1
-            frames = (tested[permutations(rng, rows, count)].swapaxes(1, 2) * signs).reshape(-1, rows)
-            frames -= frames @ reduced @ reduced.T
-            frames, on_axes = frames.reshape(count, width, rows), (frames @ axes).reshape(count, width, -1)
+            flat = (tested[permutations(rng, rows, count)].swapaxes(1, 2) * signs).reshape(-1, rows)
+            flat -= flat @ reduced @ reduced.T
+            frames, on_axes = flat.reshape(count, width, rows), (flat @ axes).reshape(count, width, -1)
         else:
             frames = rng.standard_normal((count, width, dimensions))
             on_axes = frames[:, :, : len(sizes)]
