@@ -95,7 +95,7 @@ def curves(sheet: Sheet, result: "StudyResult", against: str | None = None, meas
     measures = _checked(result, [measure] if measure else usual_measures)
     if against != "responding":
         runs = _with_effects(runs)
-    facets = [name for name in ("settings", "structure") if name in axes]
+    facets: list[str] = [name for name in ("settings", "structure") if name in axes]
     if result.name == "power":
         facets = [name for name in result.scenario_columns if name != against]
     if len(runs[facets].drop_duplicates()) > _MOST_FACETS:

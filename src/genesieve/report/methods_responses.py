@@ -14,6 +14,7 @@ _SCORES = {
     "snr": "signal-to-noise ratio (SNR)",
     "lms": "likelihood-based marginal screening score (LMS)",
 }
+_SPIKY = "Genes dominated by one sample were held to a higher limit where the permutations called for it."
 _RECONSTRUCTED = "The formulas of the covariance, PII and SNR are genesieve's reconstruction of the published ones."
 
 
@@ -28,7 +29,7 @@ def screen_sentences(result: "ScreenResult") -> Iterator[str]:
         yield (
             f"The false-discovery rate was estimated from the scores of all genes, pooled over {options['shuffles']:,} "
             "permutations of the samples, and no q-value was allowed below the permutation p-value of the best gene. "
-            f"The threshold q \u2264 {options['level']:g} selected {found}."
+            f"{_SPIKY} The threshold q \u2264 {options['level']:g} selected {found}."
         )
 
 
@@ -50,7 +51,7 @@ def pva_sentences(result: "PvaResult") -> Iterator[str]:
         yield (
             "Genes were added, swapped and dropped until each, given the others, was significant at "
             f"{options['level']:g} against the best gene in each of {options['shuffles']:,} permutations of the "
-            "samples, and no further gene was."
+            f"samples, and no further gene was. {_SPIKY}"
         )
     yield f"This selected {counted(len(result.selected), 'gene')}."
     if options["stability"]:
