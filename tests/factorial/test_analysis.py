@@ -1,0 +1,168 @@
+"""`asca` as a user calls it."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+import genesieve as gs
+
+TRUE = {f"g{number}" for number in range(60)}
+RULES = ["shuffle-per-gene", "shuffle-samples", "shuffle-genes", "box", "jackson-mudholkar", "gamma", "minas"]
+
+
+@pytest.fixture(scope="module")
+def result(planted):
+    return gs.asca(*planted, "time * group")
+
+
+def test_planted_genes_come_first_each_under_its_term_and_in_its_class(result):
+    assert set(result.selected[:60]) == TRUE
+    assert len(result.selected) <= 68
+    assert result.table["selected.time:group"][40:60].all()
+    assert result.table["selected.time:group"][:40].sum() <= 2
+    classes = result.table["class"][:60].to_numpy(int).reshape(3, 20)
+    assert sorted(classes[:, 0]) == [1, 2, 3]
+    assert (classes == classes[:, :1]).all()
+    assert result.profiles.loc[classes[2, 0]].idxmax() == "time=2, group=1"
+    assert "false-discovery rate is held at 5%" in result.summary()
+
+
+def test_a_gene_with_its_own_pattern_is_told_from_the_rest(planted):
+    expression, design = planted
+    table = gs.asca(expression.assign(odd=expression["g99"] + 9 * (design["time"] == 1)), design, "time * group").table
+    assert table["pattern.time"][["g0", "odd"]].tolist() == ["main", "own"]
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_a_published_rule_selects_what_lies_above_its_limits(planted, result, rule):
+    found = gs.asca(*planted, "time * group", rule=rule)
+    long = found.by_term.join(found.limits, on="term", rsuffix="_limit")
+    above = (long["leverage"] > long["leverage_limit"]) | (long["spe"] > long["spe_limit"])
+    assert set(found.selected) == set(long["gene"][above]) != set()
+    assert list(found.table) == list(result.table)
+    assert found.table["q"].isna().all()
+    assert any("no error rate" in note for note in found.notes)
+
+
+def test_select_gives_what_a_new_run_would(planted, result):
+    rule, level = ("gamma", "box"), (0.02, 0.05)
+    assert result.select(rule, level).selected == gs.asca(*planted, "time * group", rule=rule, level=level).selected
+    pd.testing.assert_frame_equal(result.select("minas").select("fdr").table, result.table)
+    assert set(result.select("fdr", 0.01).selected) == set(result.table.index[result.table["q"] <= 0.01])
+
+
+def test_select_names_the_call_for_what_it_lacks(planted, result):
+    with pytest.raises(gs.InputError, match=r"asca\(.*shuffle-genes"):
+        result.select("shuffle-genes")
+    with pytest.raises(gs.InputError, match=r"asca\(.*rule='fdr'"):
+        gs.asca(*planted, "time * group", rule="box").select("fdr")
+
+
+def test_a_constant_gene_keeps_its_row_and_moves_no_limit(planted):
+    expression, design = planted
+    plain, padded = (
+        gs.asca(table, design, "time * group", rule="gamma") for table in (expression, expression.assign(flat=7))
+    )
+    assert_allclose(padded.limits, plain.limits)
+    assert padded.table.loc["flat", ["selected", "status"]].tolist() == [False, "constant"]
+    assert padded.select("box").table.index[-1] == "flat"
+
+
+def test_a_gap_is_no_evidence(planted):
+    expression, design = planted
+    holed = expression.copy()
+    holed.loc[(design["time"] == 2) & (design["group"] == 1), "g40":"g59"] = np.nan
+    found = gs.asca(holed, design, "time * group")
+    assert found.table["selected"][40:60].sum() <= 1
+    assert found.means.loc["g40"].isna().tolist() == [False] * 5 + [True]
+    assert np.isnan(found.contrast("group", at={"time": 2}).loc["g40", "difference"])
+    assert np.isfinite(found.contrast("group", at={"time": 1}).loc["g40", "p"])
+
+
+def test_contrasts_in_words_and_the_reference_level(planted):
+    expression, design = planted
+    named = design.replace({"group": {0: "vehicle", 1: "drug"}})
+    found = gs.asca(expression, named, "time * group", contrasts=["group,time=2 vs 0", "time"], reference={"time": 1})
+    assert list(found.contrasts) == ["group=drug vs vehicle,time=2 vs 0", "time=0 vs 1", "time=2 vs 1"]
+    assert found.contrasts["group=drug vs vehicle,time=2 vs 0"]["difference"][40:60].mean() == pytest.approx(8, abs=0.6)
+    assert found.rankings()["time=0 vs 1"].index[0] in expression.columns[20:40]
+
+
+def test_a_numeric_variable_has_a_slope(planted):
+    expression, design = planted
+    found = gs.asca(expression, design, "time * group", numeric="time")
+    rows = design["group"] == 1
+    slopes = np.polyfit(design["time"][rows], expression[rows], 1)[0]
+    assert found.terms["df"].tolist() == [1, 1, 1]
+    assert_allclose(found.contrast("time", at={"group": 1})["difference"], slopes, atol=1e-10)
+
+
+def test_levels_keep_their_natural_order(planted):
+    expression, design = planted
+    found = gs.asca(expression, design.replace({"time": {0: "10h", 1: "2h", 2: "0.5h"}}), "time", rule="box")
+    assert found.cells["time"].tolist() == ["0.5h", "2h", "10h"]
+
+
+def test_repeated_measures_give_cell_means_and_paired_differences(grid):
+    design = grid(1, subject=8, time=3).eval("group = subject % 2")
+    rng = np.random.default_rng(1)
+    values = pd.DataFrame(rng.standard_normal((24, 60)) + 9 * rng.standard_normal((8, 60))[design["subject"]])
+    found = gs.asca(values.to_numpy(), design, "group * time", subject="subject")
+    assert_allclose(found.means.T, values.groupby([design["group"], design["time"]]).mean(), atol=1e-10)
+    within, between = found.contrast("time", 2), found.contrast("group", at={"time": 2})
+    assert (within["upper"] - within["lower"]).mean() < 2.5
+    assert (between["upper"] - between["lower"]).mean() > 20
+
+
+@pytest.mark.parametrize("subject", [None, "subject"])
+def test_intervals_are_as_wide_as_repeated_experiments_vary(grid, subject):
+    design, rng = grid(1, subject=12, time=3).eval("group = subject % 2"), np.random.default_rng(2)
+    signal = np.outer(design["time"], np.linspace(0, 1, 50) ** 4 * 3)
+    runs = [
+        gs.asca(
+            signal + rng.standard_normal((36, 50)), design, "time * group", subject=subject, rule="box", intervals="all"
+        )
+        for _ in range(30)
+    ]
+    loadings = np.array([run.loadings[["time.pc1", "time.pc1.upper"]] for run in runs])
+    scores = np.array([run.scores.query("term == 'time'")[["score", "upper"]] for run in runs])
+    for values in (loadings, scores):
+        assert np.mean(values[..., 1] - values[..., 0]) / 1.96 == pytest.approx(
+            values[..., 0].std(axis=0).mean(), rel=0.25
+        )
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "message"),
+    [
+        ({}, {"model": "time * grup"}, "Did you mean 'group'"),
+        ({}, {"model": "time * np.log(group)"}, "not a column"),
+        ({}, {"model": "time * (group"}, "Cannot read the model"),
+        ({"group": 1}, {}, "one level"),
+        ({"group": range(24)}, {"model": "group"}, "No residual degrees of freedom"),
+        ({"day": lambda sheet: sheet["time"]}, {"model": "time + group + day"}, "'time' and 'day' are confounded"),
+        ({"day": lambda sheet: sheet["group"]}, {"blocks": "day"}, "'day' and 'group' are confounded"),
+        ({"group": ["wt", "WT", "ko"] * 8}, {}, "spell them alike"),
+        ({"group": [None] + ["a", "b"] * 11 + ["a"]}, {}, "no value for sample 's0'"),
+        ({}, {"components": {"group": 2}}, "from 1 to 1"),
+        ({}, {"rule": ("box", "gamma")}, "Unknown leverage rule"),
+        ({}, {"rule": (None, None)}, "switched off"),
+        ({}, {"level": 5}, "between 0 and 1"),
+        ({}, {"contrasts": "group=7"}, "has no level '7'"),
+        ({}, {"model": "time + group", "contrasts": "group,time=2 vs 0"}, "Add the interaction"),
+    ],
+)
+def test_bad_input_names_its_cause(planted, change, options, message):
+    expression, design = planted
+    with pytest.raises(gs.InputError, match=message):
+        gs.asca(expression, design.assign(**change), **{"model": "time * group", **options})
+
+
+def test_an_empty_cell_is_named_and_the_rest_is_fitted(planted):
+    expression, design = planted
+    found = gs.asca(expression, design.query("time > 0 or group > 0"), "time * group")
+    assert found.terms["df"].tolist() == [2, 1, 1]
+    assert any("time=0, group=0" in note for note in found.notes)
+    with pytest.raises(gs.InputError, match="No sample has"):
+        found.contrast("group", at={"time": 0})
