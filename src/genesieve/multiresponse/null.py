@@ -64,5 +64,5 @@ class Null:
 
 def lowered(scores: Floats, floor: float) -> Floats:
     """Less float32's error, so that a shuffle which ties with a score counts as extreme."""
-    gain = np.asarray(scores - floor)
+    gain = np.maximum(scores - floor, 0)
     return scores - gain * np.minimum(1e-5 + (2e-6 * gain / floor if floor else 0), 0.5)

@@ -43,4 +43,7 @@ def check_shuffles(shuffles: int | None, level: float | None) -> int | None:
 
 
 def no_control_note(rule: str, default: str) -> str:
-    return f"The published rule {rule!r} controls no error rate, and selects genes from pure noise too; {default!r} does not."
+    return (
+        f"The published rule {rule!r} controls no error rate, and selects genes from pure noise too. "
+        f"Use {default!r} to hold one."
+    )

@@ -103,7 +103,7 @@ def screen(
         if null.handicap > 1:
             notes.append(
                 f"The responses have outlying samples, which favour the {counted(int(spiky.sum()), 'gene')} that rest "
-                f"on fewer than four samples. For the same q-value those need a score {null.handicap:.2f} times as high."
+                f"on fewer than four samples. For the same q-value they need {null.handicap:.2f} times the score."
             )
 
     positions = strongest_first(scores[position], chosen)

@@ -79,10 +79,18 @@ def by_permutation(start: Nulling, shuffler: Shuffler, most: int) -> tuple[Nulli
     if p_any > shuffler.level:
         return start, p_any
     state, seen = start, {frozenset(start.chosen)}
-    while frozenset((found := _improved(state, null.limits(shuffler.level), most)).chosen) not in seen:
+    while True:
+        found = _improved(state, null.limits(shuffler.level), _reach(state, most))
+        if frozenset(found.chosen) in seen:
+            return _confirmed(state, shuffler, most), p_any
         seen.add(frozenset(found.chosen))
         state, null = found, shuffler.null(found, pilot=True)
-    return _confirmed(state, shuffler, most), p_any
+
+
+def _reach(state: Nulling, most: int) -> int:
+    """How long a list one null serves for. PII's limit rises as the samples are used up; SNR's can leap at any step."""
+    size = len(state.chosen)
+    return min(size + 1 + ((most - size) // 3 if state.statistic == "pii" else 0), most)
 
 
 def _confirmed(state: Nulling, shuffler: Shuffler, most: int) -> Nulling:
