@@ -49,7 +49,7 @@ def test_a_file_cut_anywhere_resumes_to_the_same_tables(small_study, path, analy
 
 
 def test_the_sample_of_format_version_1_resumes(small_study, path, unbroken, analysed, monkeypatch):
-    monkeypatch.setattr(runner, "__version__", "0.1.0")
+    monkeypatch.setattr(runner, "VERSION", "0.1.0")
     shutil.copy(SAMPLE, path)
     runs = small_study(checkpoint=path).runs
     assert analysed == runs["seed"].unique()[3:].tolist()

@@ -62,7 +62,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_tables(
 
     with pytest.raises(InputError, match="noise must be"):
         small_study(scheduler=address, grid={"noise": -1}, repeats=1)
-    monkeypatch.setattr(execution, "__version__", "99")
+    monkeypatch.setattr(execution, "VERSION", "99")
     with pytest.raises(InputError, match="Install genesieve 99 on every worker"):
         small_study(scheduler=address)
 

@@ -7,12 +7,13 @@ from functools import partial
 from importlib import metadata
 from typing import Any, TypeVar
 
-from genesieve import __version__
 from genesieve.errors import GenesieveError, InputError
 from genesieve.resampling import one_blas_thread, workers
 
 Task = TypeVar("Task")
 Value = TypeVar("Value")
+
+VERSION = metadata.version("genesieve")  # all that work on one study must have the same
 
 _CONNECT_SECONDS = 10
 _FIRST_WORKER_SECONDS = 60
@@ -75,6 +76,6 @@ def _check_workers(client: Any, address: str) -> None:
     except TimeoutError as error:
         raise InputError(f"No worker is free at {address}. Start one with `dask worker {address}`.") from error
     for worker, version in client.run(metadata.version, "genesieve", on_error="return").items():
-        if version != __version__ and not isinstance(version, OSError):  # a worker that just left is no obstacle
+        if version != VERSION and not isinstance(version, OSError):  # a worker that just left is no obstacle
             found = f"genesieve {version}" if isinstance(version, str) else "no genesieve"
-            raise InputError(f"The worker at {worker} has {found}. Install genesieve {__version__} on every worker.")
+            raise InputError(f"The worker at {worker} has {found}. Install genesieve {VERSION} on every worker.")

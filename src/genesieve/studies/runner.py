@@ -7,13 +7,12 @@ from typing import Any
 
 import pandas as pd
 
-from genesieve import __version__
 from genesieve.errors import InputError, check_choice, check_count, counted
 from genesieve.resampling import progress, workers
 from genesieve.studies import asca_rules, many_responses
 from genesieve.studies.checkpoint import resumed
 from genesieve.studies.comparisons import compare, summarise
-from genesieve.studies.execution import locally, on_cluster
+from genesieve.studies.execution import VERSION, locally, on_cluster
 from genesieve.studies.power import power_study
 from genesieve.studies.result import StudyResult
 from genesieve.studies.study import checked_grid, datasets
@@ -93,7 +92,7 @@ def run(
 
     if quick and n_jobs == -1:
         n_jobs = 1  # workers would take longer to start than the study takes
-    with resumed(checkpoint, {"genesieve": __version__, **options, "grid": grid, **pilot}) as (finished, keep):
+    with resumed(checkpoint, {"genesieve": VERSION, **options, "grid": grid, **pilot}) as (finished, keep):
         left = {number: dataset for number, (_, dataset) in enumerate(plan) if number not in finished}
         if left:
             results = (
