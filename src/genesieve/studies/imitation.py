@@ -74,7 +74,7 @@ class Effects:
         deviation, df, error_df = np.sqrt(noise.sums / noise.df), len(coordinates), float(noise.df.max())
         effects, spread = _without_factors(coordinates / deviation, noise.loadings / deviation, residual_df)
         squares = np.maximum(np.sum(effects * np.linalg.solve(spread, effects), axis=0), 1e-12)
-        f = equivalent_f(squares / noise.df, tested, noise.df, df, error_df)
+        f = equivalent_f(squares / noise.df, tested, noise.df, np.full(len(tested), float(df)), error_df)
         # An effect below one deviation of the null's chi-square cannot be told from none.
         grid = np.r_[0, np.geomspace(math.sqrt(2 * df), _SURE_F * df, _STRENGTHS)]
         edges = np.geomspace(0.1, _SURE_F, _F_BINS)[:-1]
