@@ -37,7 +37,7 @@ def test_a_gene_with_its_own_pattern_is_told_from_the_rest(planted):
 @pytest.mark.parametrize("rule", RULES)
 def test_a_published_rule_selects_what_lies_above_its_limits(planted, result, rule):
     found = gs.asca(*planted, "time * group", rule=rule)
-    long = found.by_term.join(found.limits, on="term", rsuffix="_limit")
+    long = found.by_term.join(found.limits.add_suffix("_limit"), on="term")
     above = (long["leverage"] > long["leverage_limit"]) | (long["spe"] > long["spe_limit"])
     assert set(found.selected) == set(long["gene"][above]) != set()
     assert list(found.table) == list(result.table)

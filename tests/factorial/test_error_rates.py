@@ -1,11 +1,11 @@
-"""Seeded runs on noise. At a true rate of 5%, more than 10 of 80 runs would happen twice in 1,000 tries."""
+"""Seeded runs on noise. At a true rate of 5%, one of the 50 counts here would pass 12 of 80 in 1 try of 100."""
 
 import numpy as np
 import pytest
 
 import genesieve as gs
 
-RUNS, MOST = 80, 10
+RUNS, MOST = 80, 12
 GENES = 200
 
 
@@ -69,6 +69,7 @@ def test_silent_terms_stay_silent_beside_a_strong_one(grid, rough_noise, case):
             [*(terms["p"].drop("a") <= 0.05), *(terms["genes"].drop("a") > 0), result.contrast("b")["selected"].any()]
         )
     assert np.sum(alarms, axis=0).max() <= MOST
+    assert np.mean(alarms) <= 0.08
 
 
 @pytest.mark.parametrize("replicates", [2, 3, 8])

@@ -20,7 +20,7 @@ from genesieve.factorial.plain import CLEAR_LEVEL, PlainTest
 from genesieve.factorial.plain_nulls import PlainNulls
 from genesieve.resampling import batches, stream
 
-_LEAST_SHUFFLES, _MOST_SHUFFLES = 40, 2000
+_LEAST_SHUFFLES, _FEW_GENE_SHUFFLES, _MOST_SHUFFLES = 40, 200, 2000
 _POOL = 200_000  # null values; few genes get more shuffles
 _BATCH_VALUES = 1 << 17
 
@@ -33,7 +33,7 @@ class GeneTests:
 
 
 def run_gene_tests(fit: Fit, level: float, shuffles: int | None, seed: int) -> GeneTests:
-    wanted = max(_LEAST_SHUFFLES, 2 / level, min(_POOL / len(fit.mean), _MOST_SHUFFLES / 2))
+    wanted = max(_LEAST_SHUFFLES, 2 / level, min(_POOL / len(fit.mean), _FEW_GENE_SHUFFLES))
     count = shuffles or math.ceil(min(wanted, _MOST_SHUFFLES))
     found: dict[str, list[Judged]] = {}
     notes, f, calibrations = [], [], {}

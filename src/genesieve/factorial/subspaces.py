@@ -28,12 +28,20 @@ def squares(values: Floats) -> Floats:
     return np.einsum("...ij,...ij->...j", values, values)
 
 
-def principal_axes(values: Floats) -> tuple[Floats, Floats]:
-    """The left singular vectors and the squared singular values, largest first, through the smaller Gram matrix."""
-    tall = len(values) > values.shape[1]
-    sizes, axes = (found[..., ::-1] for found in np.linalg.eigh(values.T @ values if tall else values @ values.T))
-    sizes = np.where(sizes > 1e-13 * sizes[0], sizes, 0)
-    return values @ (axes / np.sqrt(np.where(sizes > 0, sizes, np.inf))) if tall else axes, sizes
+def spectrum(values: Floats, beside: Floats, probes: Floats) -> tuple[Floats, Floats]:
+    """With the orthonormal `beside` projected out of `values`: the probes' coordinates on the left singular vectors,
+    and the squared singular values, largest first. It goes through the smaller Gram matrix."""
+    tall, probes = len(values) > values.shape[1], without(probes, beside)
+    if tall:
+        taken = beside.T @ values
+        gram = values.T @ values - taken.T @ taken
+    else:
+        gram = without(without(values @ values.T, beside).T, beside)
+    sizes, axes = (found[..., ::-1] for found in np.linalg.eigh(gram))
+    sizes = np.where(sizes > 1e-12 * max(sizes[0], 1), sizes, 0)
+    if tall:
+        return probes.T @ values @ axes / np.sqrt(np.where(sizes > 0, sizes, np.inf)), sizes
+    return probes.T @ axes, sizes
 
 
 def root(gram: Floats) -> Floats:

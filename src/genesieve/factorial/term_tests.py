@@ -16,7 +16,7 @@ from genesieve.factorial.coding import Piece, Variables, indicators, pure_column
 from genesieve.factorial.design import Stratum, varies_within
 from genesieve.factorial.fit import TINY, Fit, sketches
 from genesieve.factorial.gaps import fit_with_gaps
-from genesieve.factorial.subspaces import principal_axes, root, span, squares, without
+from genesieve.factorial.subspaces import root, span, spectrum, squares
 from genesieve.resampling import permutations, stream
 
 _SHUFFLED_ROWS = range(10, 301)
@@ -31,10 +31,10 @@ def term_p_values(fit: Fit, draws: int, seed: int) -> dict[str, float]:
     for number, stratum in enumerate(fit.design.strata):
         for term, piece, test in _hypotheses(stratum):
             reduced = np.hstack([stratum.removed, stratum.model @ span(np.eye(test.shape[1]), test.T)])
-            residuals = _reduced_residuals(fit, number, reduced)
-            problem: tuple[Floats, Floats, Floats] = (residuals, reduced, stratum.model @ test.T)
+            sketch = _sketch(fit, number, reduced)
+            problem: tuple[Floats, Floats, Floats] = (sketch, reduced, stratum.model @ test.T)
             if piece is not None and stratum.subjects is not None:
-                problem = _by_subject(residuals, reduced, piece, fit.design.variables, stratum.subjects)
+                problem = _by_subject(sketch, reduced, piece, fit.design.variables, stratum.subjects)
             found[term].append(_subspace_p(*problem, draws, stream(seed, "term", term, len(found[term]))))
     return {term: min(1.0, len(values) * min(values)) for term, values in found.items()}
 
@@ -50,11 +50,11 @@ def _hypotheses(stratum: Stratum) -> Iterator[tuple[str, Piece | None, Floats]]:
         start = stop
 
 
-def _reduced_residuals(fit: Fit, number: int, reduced: Floats) -> Floats:
-    """A sketch of what the model without the term leaves, with every gene weighing alike."""
+def _sketch(fit: Fit, number: int, reduced: Floats) -> Floats:
+    """A sketch of the genes, all weighing alike. Gaps hold what the model without the term would fit."""
     if not fit.prepared.has_gaps:
         summariser = fit.design.summariser
-        return without(summariser @ fit.unit_sketch if number and summariser is not None else fit.unit_sketch, reduced)
+        return summariser @ fit.unit_sketch if number and summariser is not None else fit.unit_sketch
 
     def residuals(part: slice) -> list[Floats]:
         values = fit.observed(part, number)
@@ -67,7 +67,7 @@ def _reduced_residuals(fit: Fit, number: int, reduced: Floats) -> Floats:
 
 
 def _by_subject(
-    residuals: Floats, reduced: Floats, piece: Piece, variables: Variables, subjects: Ints
+    sketch: Floats, reduced: Floats, piece: Piece, variables: Variables, subjects: Ints
 ) -> tuple[Floats, Floats, Floats]:
     """The same problem with a row for each subject's whole profile, so that visits may be correlated in any way."""
     values: dict[str, Any] = {**variables.numbers, **{name: factor.codes for name, factor in variables.factors.items()}}
@@ -76,9 +76,11 @@ def _by_subject(
     visits = span(pure_columns(inside, variables), span(members.T))
     groups = pure_columns([name for name in piece.variables if name not in inside], variables)[members.argmax(axis=1)]
     gram, expected = np.zeros((2, len(members), len(members)))
+    on_reduced = reduced.T @ sketch
     for contrast in visits.T:
         weights = members * contrast
-        profile, fitted = weights @ residuals, weights @ reduced
+        fitted = weights @ reduced
+        profile = weights @ sketch - fitted @ on_reduced
         gram += profile @ profile.T
         expected += np.diag(squares(weights.T)) - fitted @ fitted.T
     # Whitening by what plain noise would give evens out dropouts, and drops what the other terms have used up.
@@ -88,20 +90,21 @@ def _by_subject(
     return used / lengths @ used.T @ root(gram), directions[:, ~kept], span(used * lengths @ used.T @ groups)
 
 
-def _subspace_p(residuals: Floats, reduced: Floats, tested: Floats, draws: int, rng: np.random.Generator) -> float:
-    """`residuals` and the orthonormal `tested` are both orthogonal to the orthonormal `reduced`."""
+def _subspace_p(sketch: Floats, reduced: Floats, tested: Floats, draws: int, rng: np.random.Generator) -> float:
+    """The columns of `reduced` and `tested` together are orthonormal."""
     rows, width = tested.shape
     dimensions = rows - reduced.shape[1]
-    axes, sizes = (found[..., :dimensions] for found in principal_axes(residuals))
-    if not 0 < width < dimensions or sizes[0] < 1e-12:
+    shuffled = rows in _SHUFFLED_ROWS
+    axes, sizes = (found[..., :dimensions] for found in spectrum(sketch, reduced, np.eye(rows) if shuffled else tested))
+    if not 0 < width < dimensions or not sizes[0]:
         return 1.0
     # On a log scale, one batch or poor sample cannot drown the term. Any function of the sizes keeps the test valid.
     sizes = np.log1p(sizes / (_KNEE * sizes.mean()))
-    observed = float(squares(tested.T @ axes) @ sizes) * (1 - 1e-6)  # ties count as extreme
+    observed = float(squares(tested.T @ axes if shuffled else axes) @ sizes) * (1 - 1e-6)  # ties count as extreme
     done = extreme = 0
     while done < draws:
         count = min(draws - done, max(2 * done, 128), max(_BATCH_VALUES // (rows * width), 1))
-        if rows in _SHUFFLED_ROWS:
+        if shuffled:
             signs = 2.0 * rng.integers(2, size=(count, 1, rows)) - 1
             flat = (tested[permutations(rng, rows, count)].swapaxes(1, 2) * signs).reshape(-1, rows)
             flat -= flat @ reduced @ reduced.T
