@@ -29,8 +29,8 @@ def test_shuffled_directions_stay_orthonormal_and_clear_of_the_covariates():
     rng = np.random.default_rng(0)
     frame = centred_basis(rng.standard_normal((15, 9)))
     for moved in shuffled_directions(frame[:, 3:].T, frame[:, :3], shuffled_orders(rng, np.zeros(15, int), 5)):
-        np.testing.assert_allclose(moved @ moved.T, np.eye(6), atol=1e-10)
-        np.testing.assert_allclose(moved @ np.column_stack([np.ones(15), frame[:, :3]]), 0, atol=1e-10)
+        np.testing.assert_allclose(moved @ moved.T, np.eye(6), atol=1e-6)
+        np.testing.assert_allclose(moved @ np.column_stack([np.ones(15), frame[:, :3]]), 0, atol=1e-6)
 
 
 def test_samples_stay_in_their_stratum():

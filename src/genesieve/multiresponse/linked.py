@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from genesieve.arrays import Ints
 from genesieve.errors import check_count, counted
+from genesieve.resampling import batches
 from genesieve.results import GeneResult
 
 
@@ -48,7 +49,9 @@ class LinkedResult(GeneResult):
 def top_columns(slopes: pd.DataFrame, positions: Ints, genes: int) -> dict[str, NDArray[Any]]:
     """`top_response` and `top_slope` over all genes, from the slopes of those at `positions`."""
     values = slopes.to_numpy()
-    steepest = np.fmax(np.abs(values), -1).argmax(axis=1)
+    steepest = np.empty(len(values), np.intp)
+    for part in batches(len(values), 1024):
+        steepest[part] = np.fmax(np.abs(values[part]), -1).argmax(axis=1)
     names, tops = np.full(genes, None, object), np.full(genes, np.nan)
     tops[positions] = values[np.arange(len(values)), steepest]
     names[positions] = np.where(np.isnan(tops[positions]), np.array(None), slopes.columns.to_numpy(object)[steepest])

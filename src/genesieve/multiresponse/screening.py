@@ -18,7 +18,7 @@ from genesieve.multiresponse.slopes import marginal_slopes, mean_slope_weights, 
 from genesieve.prepare import sample_quality
 from genesieve.prepare.scan import in_parts
 from genesieve.resampling import one_blas_thread, stream
-from genesieve.tables import Data, SampleMap, require_memory
+from genesieve.tables import Data, SampleMap
 
 _BUDGET = 2e10  # multiplications for the shuffles: a fraction of a second
 
@@ -107,8 +107,7 @@ def screen(
             )
 
     positions = strongest_first(scores[position], chosen)
-    require_memory(16 * len(positions) * len(problem.responses.ids), f"The slopes of {len(positions):,} genes")
-    slopes = slope_frame(problem, positions, marginal_slopes(problem, positions))
+    slopes = slope_frame(problem, positions, marginal_slopes(problem, positions, n_jobs))
     columns = {
         "selected": chosen,
         **dict(zip(STATISTICS, scores, strict=True)),

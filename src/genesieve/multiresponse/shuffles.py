@@ -36,17 +36,19 @@ def shuffled_orders(rng: np.random.Generator, strata: Ints, count: int) -> Ints:
 
 
 def shuffled_directions(directions: Floats, basis: Floats, orders: Ints) -> Floats:
-    """Shuffles x directions x samples: permuted, then moved as little as can be to lie at right angles to `basis`.
+    """Shuffles x directions x samples in float32: permuted, then moved the least to lie at right angles to `basis`.
 
     Projecting instead would shrink some directions, and with them every null score. Reflecting each
     principal vector of the permuted basis onto its partner keeps all lengths and angles.
     """
-    moved = np.ascontiguousarray(directions.T[orders].transpose(0, 2, 1))
+    single, moved = directions.astype(np.float32), np.empty((len(orders), *directions.shape), np.float32)
+    for order, rows in zip(orders, moved, strict=True):
+        single.take(order, axis=1, out=rows, mode="clip")
     if basis.size:
         left, cosines, right = np.linalg.svd(basis.T @ basis[orders])
         fixed = basis @ left
         mirrors = (fixed + basis[orders] @ right.transpose(0, 2, 1)) / (1 + cosines[:, None, :])
-        moved -= (moved @ fixed) @ mirrors.transpose(0, 2, 1)
+        moved -= (moved @ fixed.astype(np.float32)) @ mirrors.transpose(0, 2, 1).astype(np.float32)
     return moved
 
 
@@ -58,7 +60,9 @@ def spike_lifts(score: Score, moved: Floats, basis: Floats) -> Floats:
     """
     left = 1 - 1 / len(basis) - np.einsum("ij,ij->i", basis, basis)
     scale = np.divide(1, left, out=np.zeros_like(left), where=left > 1e-6)
-    observed, shuffled = (score.from_sums(score.weights @ rows**2 * scale) for rows in (score.directions, moved))
+    observed, shuffled = (
+        score.from_sums(score.weights.astype(rows.dtype) @ rows**2 * scale) for rows in (score.directions, moved)
+    )
     return np.maximum(observed.max() / shuffled.max(axis=1), 1)
 
 
@@ -80,11 +84,11 @@ def null_sums(
     """
     rank, samples = score.directions.shape
     jobs = n_jobs if len(orders) * rank * samples * genes.count > _THREADED_PRODUCTS else 1
-    for some in batches(len(orders), min(_HELD_VALUES // max(rank * samples, 1), 1000)):
+    for some in batches(len(orders), min(_HELD_VALUES // (samples * max(rank, 4 * genes.basis.shape[1], 1)), 1000)):
         moved = shuffled_directions(score.directions, genes.basis, orders[some])
         lifts = spike_lifts(score, moved, genes.basis) if genes.basis.size else np.ones(len(moved))
         paired = len(score.weights) * samples < 1.5 * rank and samples <= 2 * len(moved) and samples <= 128
-        sums = (_by_pairs if paired else _by_projections)(moved.astype(np.float32), score.weights.astype(np.float32))
+        sums = (_by_pairs if paired else _by_projections)(moved, score.weights.astype(np.float32))
         width = max(min(_TASK_VALUES // max(len(moved), 2 * samples), -(-genes.count // 4)), 256)
 
         def task(part: slice, sums: Callable[[Floats], Floats] = sums, lifts: Floats = lifts) -> Value:

@@ -6,28 +6,33 @@ import pandas as pd
 from genesieve.arrays import Floats, Ints
 from genesieve.multiresponse.problem import Problem
 from genesieve.multiresponse.standardise import presence, unit_deviation
-from genesieve.resampling import batches
+from genesieve.prepare.scan import in_parts
+from genesieve.tables import require_memory
 
-_BLOCK_VALUES = 1 << 18
+_MOST_DOUBLES = 1 << 24  # more slopes than this are kept in float32
 
 
-def marginal_slopes(problem: Problem, genes: Ints) -> Floats:
+def marginal_slopes(problem: Problem, genes: Ints, n_jobs: int) -> Floats:
     """Genes x responses: each standardised response on each standardised gene, over the samples that have both."""
-    y, y_present = problem.each_response, presence(problem.values)
-    slopes = np.empty((len(genes), y.shape[1]))
-    for part in batches(len(genes), max(_BLOCK_VALUES // max(y.shape), 128)):
+    y, has_y = problem.each_response, (~np.isnan(problem.values)).astype(float)
+    complete, size = has_y.all(), len(genes) * y.shape[1]
+    require_memory(4 * size, f"The slopes of {len(genes):,} genes")
+    slopes = np.empty((len(genes), y.shape[1]), np.float32 if size > _MOST_DOUBLES else np.float64)
+
+    def slopes_of(part: slice) -> None:
         x = problem.gene_values(genes[part])
-        x_present = presence(x)
-        unit_deviation(x, problem.basis, x_present)
-        if x_present is None and y_present is None:
-            np.matmul(x.T / (len(x) - 1), y, out=slopes[part])
-            continue
-        has_x = np.ones(x.shape) if x_present is None else x_present.astype(float)
-        has_y = np.ones(y.shape) if y_present is None else y_present.astype(float)
-        pairs, totals = has_x.T @ has_y, x.T @ has_y
+        present = presence(x)
+        unit_deviation(x, problem.basis, present)
+        if complete and present is None:
+            slopes[part] = x.T / (len(x) - 1) @ y
+            return
+        has_x = np.ones((1, len(x))) if present is None else present.T.astype(float)
+        pairs, totals = has_x @ has_y, x.T @ has_y
         means = totals / np.maximum(pairs, 1)
         spread = (x * x).T @ has_y - totals * means
-        slopes[part] = (x.T @ y - means * (has_x.T @ y)) / np.where((pairs >= 3) & (spread > 1e-9), spread, np.nan)
+        slopes[part] = (x.T @ y - means * (has_x @ y)) / np.where((pairs >= 3) & (spread > 1e-9), spread, np.nan)
+
+    list(in_parts(slopes_of, max(y.shape), len(genes), n_jobs, "Fitting slopes"))
     return slopes
 
 
