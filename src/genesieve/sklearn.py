@@ -16,7 +16,7 @@ try:
     from sklearn.feature_selection import SelectorMixin
     from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 except ImportError as error:
-    raise ImportError("genesieve.sklearn needs scikit-learn 1.6 or later: pip install 'genesieve[sklearn]'.") from error
+    raise ImportError("genesieve.sklearn needs scikit-learn 1.6 or later: pip install -U scikit-learn") from error
 
 __all__ = ["PvaSelector", "ScreenSelector"]
 
