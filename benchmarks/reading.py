@@ -7,26 +7,17 @@ With the folder of real data sets, their expression files are timed too. Times a
 
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from timing import milliseconds
 
 from genesieve.tables import join, read
 
 Case = tuple[str, Path, dict[str, str]]
-
-
-def milliseconds(function: Callable[[], object]) -> float:
-    times = []
-    for _ in range(5):
-        start = time.process_time()
-        function()
-        times.append(time.process_time() - start)
-    return 1000 * min(times)
 
 
 def table(samples: int, variables: int) -> pd.DataFrame:

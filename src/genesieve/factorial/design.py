@@ -134,7 +134,7 @@ def build_design(
 
 def varies_within(values: Floats | Ints, subjects: Ints) -> bool:
     first = np.unique(subjects, return_index=True)[1]
-    return bool(np.abs(values - values[first][subjects]).max() > 1e-9 * np.abs(values).max())
+    return bool(np.abs(values - values[first][subjects]).max(initial=0) > 1e-9 * np.abs(values).max(initial=0))
 
 
 def _variables(

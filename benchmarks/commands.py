@@ -1,0 +1,69 @@
+"""Each command from files to its folder, beside the same job through the API, with peak memory.
+
+    python benchmarks/commands.py DATA
+
+DATA holds the real data sets. Times are the best of three, on the clock, with every core.
+"""
+
+import shlex
+import sys
+import tempfile
+import timeit
+from pathlib import Path
+
+import pandas as pd
+from timing import run
+
+import genesieve as gs
+
+HYPOXIA = "days + days:oxygen"
+JOBS = [
+    ("screen", "nutrimouse", {}),
+    ("screen", "nci60", {}),
+    ("screen", "nci60", {"rule": "elbow"}),
+    ("pva", "nutrimouse", {}),
+    ("pva", "nci60", {}),
+    ("pva", "nci60", {"rule": "noise-band"}),
+    ("validate-screen", "nutrimouse", {}),
+    ("asca", "nutrimouse", {"model": "genotype * diet"}),
+    ("asca", "hypoxia", {"model": HYPOXIA}),
+    ("asca", "hypoxia", {"model": HYPOXIA, "rule": "gamma"}),
+    ("asca", "hypoxia", {"model": HYPOXIA, "rule": "shuffle-genes"}),
+    ("asca", "potato", {"model": "time * treatment"}),
+    ("asca", "fission", {"model": "strain * minute"}),
+    ("asca", "flu", {"model": "Condition * Hours", "subject": "Subject"}),
+]
+OTHERS = [
+    "demo",
+    "simulate factorial",
+    "simulate multiresponse",
+    *(f"study {name} --quick" for name in gs.studies.NAMES),
+]
+
+
+def command(*words, output=True):
+    runs = []
+    for _ in range(3):
+        with tempfile.TemporaryDirectory() as folder:
+            runs.append(run([sys.executable, "-m", "genesieve", *words, *["-o", f"{folder}/result"] * output]))
+    return min(runs)[:2]
+
+
+def main(data):
+    print(f"{'':72}{'API':>8}{'no report':>11}{'command':>9}{'MB':>6}")
+    for job, name, options in JOBS:
+        files = data / name / "expression.csv.gz", data / name / ("design.csv" if job == "asca" else "responses.csv")
+        flags = [word for option, value in options.items() for word in (f"--{option}", value)]
+        names = {"call": getattr(gs, job.replace("-", "_")), "options": options}
+        names["tables"] = gs.read(files[0]), pd.read_csv(files[1], index_col=0)
+        api = min(timeit.repeat("call(*tables, **options)", globals=names, number=1, repeat=3))
+        bare, (seconds, memory) = command(job, *files, *flags, "--no-report")[0], command(job, *files, *flags)
+        print(f"{shlex.join([job, name, *flags]):72}{api:8.3f}{bare:11.2f}{seconds:9.2f}{memory:6.0f}", flush=True)
+    plain = [(["--help"], False), (["inspect", data / "nci60" / "expression.csv.gz"], False)]
+    for words, output in [*plain, *((line.split(), True) for line in OTHERS)]:
+        seconds, memory = command(*words, output=output)
+        print(f"{' '.join(Path(word).name for word in words):91}{seconds:9.2f}{memory:6.0f}", flush=True)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1])) if len(sys.argv) == 2 else sys.exit(__doc__)
