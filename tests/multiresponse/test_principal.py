@@ -146,3 +146,23 @@ def test_nci60_yields_the_efflux_pump_from_all_drugs(nci60):
     assert result.table.loc["209993_at", "selected"]
     assert result.table.loc["209993_at", "top_slope"] < 0
     assert result.table.loc["209994_s_at", "stands_in_for"] == "209993_at"
+
+
+def test_slopes_with_gaps_come_from_the_samples_present(planted):
+    x, y, _ = planted()
+    y.iloc[:12, 0] = np.nan
+    result = gs.pva(x, y)
+    design = np.column_stack([np.ones(28), x[result.selected][12:]])
+    expected = np.linalg.lstsq(design, y["r0"][12:], rcond=None)[0]
+    np.testing.assert_allclose(result.model.coefficients["r0"], expected[1:], atol=1e-8)
+
+
+@pytest.mark.parametrize("job", [gs.pva, gs.screen])
+def test_a_response_that_lacks_a_genes_only_high_sample_gets_no_wild_slope(job, planted):
+    x, y, _ = planted(active=0)
+    x["g0"] = (np.arange(40) == 0) + 0.001 * x["g0"]
+    y.iloc[0] = [np.nan] + [9] * 11
+    result = job(x, y)
+    assert result.selected[0] == "g0"
+    assert not abs(result.slopes.loc["g0", "r0"]) > 0.5
+    assert result.table.loc["g0", "top_response"] != "r0"

@@ -108,6 +108,10 @@ def test_select_gives_what_a_fresh_call_would(planted):
     assert result.select("fdr", 0.5).selected == gs.screen(x, y, shuffles=99, level=0.5).selected
     elbow = gs.screen(x, y, rule="elbow", statistic="pii")
     assert result.select("elbow").selected == elbow.selected
+    pd.testing.assert_frame_equal(
+        gs.screen(x, y, **result.select("elbow").options).table[["selected", "q"]],
+        result.select("elbow").table[["selected", "q"]],
+    )
     assert list(elbow.table) == list(result.table)
     assert "controls no error rate" in elbow.notes[-1]
     with pytest.raises(gs.InputError, match=r"no q-values\. Call screen"):

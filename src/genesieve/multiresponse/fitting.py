@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from genesieve.arrays import Floats, Ints
+from genesieve.arrays import Bools, Floats, Ints
 from genesieve.multiresponse.linear_model import LinearModel
 from genesieve.multiresponse.problem import Problem
-from genesieve.multiresponse.standardise import adjust, least_squares, presence
+from genesieve.multiresponse.standardise import LEAST_SPREAD, adjust, least_squares, lost_to_gaps, presence
 from genesieve.multiresponse.strata import is_factor
 from genesieve.prepare import as_factor, as_numbers
 
@@ -34,9 +34,27 @@ def fit(problem: Problem, chosen: Ints) -> Fit:
     genes[gaps] = (base @ least_squares(base, genes, ~gaps))[gaps]
     values, means = _centred(problem.values)
     present = ~np.isnan(values)
-    coefficients = least_squares(np.hstack([base, genes]), np.nan_to_num(values), present)
+    coefficients = _without_wild_slopes(np.hstack([base, genes]), np.nan_to_num(values), present)
     coefficients[:, present.sum(axis=0) <= 1 + problem.basis.shape[1] + len(chosen)] = np.nan
     return Fit(gene_means, means + coefficients[0], coefficients[1 : base.shape[1]], coefficients[base.shape[1] :])
+
+
+def _without_wild_slopes(design: Floats, values: Floats, present: Bools) -> Floats:
+    """Least squares, but with no slope along a direction of the design that a response's gaps hide.
+
+    A gene may stand out in one sample only. For a response that lacks the sample, its slope would be noise, and huge.
+    """
+    lengths = np.linalg.norm(design, axis=0)
+    lengths[lengths == 0] = 1
+    basis, sizes, axes = np.linalg.svd(design / lengths, full_matrices=False)
+    rank = int(np.count_nonzero(sizes > 1e-7))
+    coordinates = basis[:, :rank].T @ values
+    for columns, absent in lost_to_gaps(basis[:, :rank], present):
+        shown, directions = np.linalg.eigh(np.eye(rank) - absent)
+        shown[shown <= LEAST_SPREAD * present[:, columns].mean(axis=0)[:, None] + 1e-9] = np.inf
+        along = np.einsum("vij,iv->vj", directions, coordinates[:, columns]) / shown
+        coordinates[:, columns] = np.einsum("vij,vj->iv", directions, along)
+    return (axes[:rank].T / sizes[:rank]) @ coordinates / lengths[:, None]
 
 
 def _centred(values: Floats) -> tuple[Floats, Floats]:

@@ -16,7 +16,7 @@ from genesieve.results import GeneResult
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class LinkedResult(GeneResult):
     slopes: pd.DataFrame  # selected genes x responses, in standard deviations of each
-    p_any: float | None  # of the best gene, against shuffles; None under a published rule
+    p_any: float | None  # of the best gene, against shuffles; None if there were none
 
     def links(self, top: int = 5) -> pd.DataFrame:
         """For each selected gene, its `top` steepest responses: `gene`, `response`, `slope` and `direction`."""

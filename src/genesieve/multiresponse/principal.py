@@ -76,6 +76,8 @@ def pva(
     """
     level = rule_level(rule, level, PVA_RULES)
     statistic = rule_statistic(statistic, level, ("pii", "snr"))
+    if level is None and shuffles is not None:
+        raise InputError("The noise band makes no shuffles. Leave out shuffles, or use the default rule.")
     shuffles = check_shuffles(shuffles, level)
     n_genes = None if n_genes is None else check_count("n_genes", n_genes)
     stability = _repeats("stability", stability, _USUAL_SUBSAMPLES)

@@ -105,11 +105,11 @@ class Problem:
         size = f"{counted(self.samples, 'sample')} x {counted(len(self.genes.ids), 'gene')}"
         require_memory(copies * 8 * self.samples * len(self.genes.ids), f"{job} on {size}")
 
-    def shuffling_notes(self, level: float) -> list[str]:
+    def shuffling_notes(self, level: float | None) -> list[str]:
         groups, notes = int(self.strata.max()) + 1, []
         if groups > 1:
             notes.append(f"Samples were shuffled within {groups} groups that are alike in their covariates or gaps.")
-        if math.lgamma(self.samples + 1) < -math.log(level):
+        if level is not None and math.lgamma(self.samples + 1) < -math.log(level):
             notes.append(f"{self.samples} samples have too few orders for any gene to reach level={level:g}.")
         return notes
 

@@ -29,12 +29,8 @@ def rule_statistic(statistic: str | None, level: float | None, statistics: tuple
 
 def check_shuffles(shuffles: int | None, level: float | None) -> int | None:
     """Refuse a level that the shuffles cannot resolve."""
-    if level is None:
-        if shuffles is not None:
-            raise InputError("A published rule makes no shuffles. Leave out shuffles, or use the default rule.")
-        return None
     count = MOST_SHUFFLES if shuffles is None else check_count("shuffles", shuffles, most=MOST_SHUFFLES)
-    if level * (count + 1) < 1 - 1e-9:
+    if level is not None and level * (count + 1) < 1 - 1e-9:
         remedy = "Raise the level." if count == MOST_SHUFFLES else "Raise the level, or make more shuffles."
         raise InputError(
             f"{count:,} shuffles give no p-value under {1 / (count + 1):.2g}, so none reaches level={level:g}. {remedy}"

@@ -55,6 +55,7 @@ def screen(
         "pii", "snr" or "lms". By default PII, or SNR under the elbow. The table always has all three.
     shuffles
         How many shuffles of the samples make the null. By default 999 for small data, down to 39 for huge data.
+        The elbow needs none; with some, the table has q-values all the same.
     covariates
         A table of tissues, batches or numbers to adjust genes and responses for.
     centre
@@ -71,6 +72,7 @@ def screen(
     level = rule_level(rule, level, SCREEN_RULES)
     statistic = rule_statistic(statistic, level, STATISTICS)
     shuffles = check_shuffles(shuffles, level)
+    tested = level is not None or shuffles is not None
     problem = load_problem(
         expression,
         responses,
@@ -87,24 +89,26 @@ def screen(
     )
     genes, position = len(problem.genes.ids), STATISTICS.index(statistic)
     scorers = three_scores(problem.standardised, problem.covariance, problem.h)
-    unit_scores, mean_slopes, spiky, seconds = _score_genes(problem, scorers, level is not None, n_jobs)
+    unit_scores, mean_slopes, spiky, seconds = _score_genes(problem, scorers, tested, n_jobs)
     scores = unit_scores * published_scale(problem.samples)[:, None]
     elbows = np.array([elbow(row) for row in scores])
     above = scores > elbows[:, None]
 
-    if level is None:
-        q, p_any, chosen, notes = np.full(genes, np.nan), None, above[position].copy(), [ELBOW_NOTE]
-    else:
+    q, p_any, notes = np.full(genes, np.nan), None, []
+    if level is not None:
         shuffles = shuffles or shuffle_count(level, scorers[position].directions.size * genes, _BUDGET)
+    if shuffles is not None:
         orders = shuffled_orders(stream(seed, "screen"), problem.strata, shuffles)
         source = GeneSource(genes, problem.unit_genes, problem.basis)
         q, null = q_values(unit_scores[position], scorers[position], source, spiky, orders, n_jobs)
-        p_any, chosen, notes = null.p_any(unit_scores[position]), q <= level, problem.shuffling_notes(level)
+        p_any, notes = null.p_any(unit_scores[position]), problem.shuffling_notes(level)
         if null.handicap > 1:
             notes.append(
                 f"The responses have outlying samples, which favour the {counted(int(spiky.sum()), 'gene')} that rest "
                 f"on fewer than four samples. For the same q-value they need {null.handicap:.2f} times the score."
             )
+    chosen = above[position].copy() if level is None else q <= level
+    notes += [ELBOW_NOTE] * (level is None)
 
     positions = strongest_first(scores[position], chosen)
     slopes = slope_frame(problem, positions, marginal_slopes(problem, positions, n_jobs))

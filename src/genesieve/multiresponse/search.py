@@ -100,7 +100,7 @@ def _confirmed(state: Nulling, shuffler: Shuffler, most: int) -> Nulling:
         seen.add(frozenset(state.chosen))
         if state.chosen:
             nulls = shuffler.for_chosen(state)
-            p = np.array([own.p(*test) for own, *test in zip(nulls, state.own_scores, state.chosen, strict=True)])
+            p = np.array([nulls[at].p(state.own_scores[at], gene) for at, gene in enumerate(state.chosen)])
             if p.max() > level:
                 worst = int(np.lexsort((state.own_scores, -p))[0])
                 state = _swapped(state.dropping(worst), nulls[worst].limits(level))[0]

@@ -5,7 +5,7 @@ import pandas as pd
 
 from genesieve.arrays import Floats, Ints
 from genesieve.multiresponse.problem import Problem
-from genesieve.multiresponse.standardise import presence, unit_deviation
+from genesieve.multiresponse.standardise import LEAST_SPREAD, presence, unit_deviation
 from genesieve.prepare.scan import in_parts
 from genesieve.tables import require_memory
 
@@ -30,7 +30,9 @@ def marginal_slopes(problem: Problem, genes: Ints, n_jobs: int) -> Floats:
         pairs, totals = has_x @ has_y, x.T @ has_y
         means = totals / np.maximum(pairs, 1)
         spread = (x * x).T @ has_y - totals * means
-        slopes[part] = (x.T @ y - means * (has_x @ y)) / np.where((pairs >= 3) & (spread > 1e-9), spread, np.nan)
+        slopes[part] = (x.T @ y - means * (has_x @ y)) / np.where(
+            (pairs >= 3) & (spread > LEAST_SPREAD * pairs), spread, np.nan
+        )
 
     list(in_parts(slopes_of, max(y.shape), len(genes), n_jobs, "Fitting slopes"))
     return slopes

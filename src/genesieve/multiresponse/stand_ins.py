@@ -22,7 +22,7 @@ def stand_ins(state: Nulling) -> dict[int, Ints]:
     alike[:, state.positions] = False
     left = state.scores[state.scores > 0]
     typical = max(float(np.median(left)) if len(left) else 0, state.covariance.floor)
-    found = {}
+    found: dict[int, Ints] = {}
     for gene, own, scores, similar in zip(state.chosen, state.own_scores, state.exchanges, alike, strict=True):
         least = min(typical * (own / typical) ** _LEAST_EVIDENCE, own * (1 - 1e-9))
         near = np.flatnonzero(similar & (scores >= least))
