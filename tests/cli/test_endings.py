@@ -41,6 +41,7 @@ COMMAND = [sys.executable, "-m", "genesieve"]
         (f"{ASCA}*tmie", "tmie"),
         (f"{ASCA} --rule a,b,c", "one value, or two"),
         (f"{ASCA} --rule gamma,", "one value, or two"),
+        (f"{ASCA} --rule minas --level 0.1", "with --adjust."),
         (f"{ASCA} --adjust 2", "--rule minas"),
         (f"{ASCA} --rule minas --adjust wide", "wide"),
         (f"{ASCA} --components 1,2", "time=1"),

@@ -48,7 +48,7 @@ class Advice:
             parts = re.findall(r"'([^']*)'", value) or re.findall(r"[^][(),\s]+", value)
             return f"{name} {shlex.quote(row(parts) if value[0] in '([' else parts[0])}"
 
-        return _ADVICE.sub(flag, message)
+        return _ADVICE.sub(flag, message.replace("MinAS(adjust=...)", "--adjust"))
 
     @contextmanager
     def in_errors(self) -> Iterator[None]:
