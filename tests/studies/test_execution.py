@@ -78,5 +78,5 @@ def test_an_address_without_a_scheduler_is_refused(small_study, monkeypatch):
 
 def test_without_dask_the_message_names_the_extra(small_study, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(InputError, match=r"genesieve\[dask\]"):
+    with pytest.raises(InputError, match="`dask` extra"):
         small_study(scheduler="unused")

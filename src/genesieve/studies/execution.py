@@ -51,7 +51,7 @@ def on_cluster(
     try:
         from distributed import Client, KilledWorker, as_completed
     except ImportError as error:
-        raise InputError("A scheduler needs Dask: pip install 'genesieve[dask]'.") from error
+        raise InputError("A scheduler needs Dask: install genesieve's `dask` extra, or dask[distributed].") from error
 
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
