@@ -17,7 +17,7 @@ from scipy.stats import false_discovery_control
 import genesieve as gs
 
 GENES, DECOYS = 6000, 2000  # the last genes are shuffled one by one, and so are related to nothing
-PLANTED_RUNS, NULL_RUNS, ERROR_RUNS = 20, 100, 400
+PLANTED_RUNS, NULL_RUNS, ERROR_RUNS = 20, 100, 300
 
 
 @dataclass(frozen=True)
@@ -117,9 +117,12 @@ def methods():
 def rules(expression, drugs, _):
     rows = []
     for number, (name, scenario) in enumerate(SCENARIOS.items()):
-        for run in range(PLANTED_RUNS if scenario.active else NULL_RUNS):
+        runs = PLANTED_RUNS if scenario.active else NULL_RUNS
+        for run in range(runs):
             x, y = draw(expression, drugs, scenario, np.random.default_rng([number, run]))
             for method, select in methods().items():
+                if select in (lasso, best_subset) and 2 * run >= runs:  # these two are slow
+                    continue
                 genes = select(x, y)
                 score = gs.metrics.score(genes, np.arange(GENES) < scenario.active)
                 decoys = np.sum(genes >= GENES - DECOYS) / max(len(genes), 1)
@@ -142,28 +145,32 @@ def errors(expression, drugs, tissue):
         spread, shift = rng.uniform(0.5, 2, (codes.max() + 1, 1)), rng.normal(0, 2, (codes.max() + 1, y.shape[1]))
         return x, y * spread[codes] + shift[codes], tissue.to_numpy(object)[:, None]
 
-    def after_three(x, y, rng):
-        x[:, :3] = rng.standard_normal((len(x), 3))
-        return x, y + x[:, :3] @ rng.choice([-1.5, 1.5], (3, y.shape[1])), None
+    def ceiling(x, y, _):
+        return x, np.minimum(y, np.quantile(y, 0.4, axis=0)), None
+
+    def scattered_gaps(x, y, rng):
+        return *(np.where(rng.random(table.shape) < 0.1, np.nan, table) for table in (x, y)), None
 
     def plain(x, y, _):
         return x, y, None
 
-    many, few = Scenario(responses=40), Scenario(responses=5)
+    many, strong = Scenario(responses=40), Scenario(3, 0.75, responses=40)
     kinds = {
         "40 responses": (many, plain),
         "1 response": (Scenario(responses=1), plain),
         "an outlying sample": (Scenario(responses=40, noise="outlier"), plain),
-        "60% of values at a ceiling": (many, lambda x, y, _: (x, np.minimum(y, np.quantile(y, 0.4, axis=0)), None)),
+        "60% of values at a ceiling": (many, ceiling),
         "gaps in the same samples of both tables": (many, shared_gaps),
         "counts": (many, lambda x, y, rng: (rng.poisson(100 * 1.5**x * rng.uniform(0.3, 3, (len(x), 1))), y, None)),
         "tissue as a covariate": (many, by_tissue),
         "10 numeric covariates": (many, lambda x, y, rng: (x, y, rng.standard_normal((len(x), 10)))),
-        "after 3 true genes, 5 responses": (few, after_three),
-        "after 3 true genes, 40 responses": (many, after_three),
+        "after 3 true genes, 5 responses": (Scenario(3, 0.85, responses=5), plain),
+        "after 3 true genes, 40 responses": (strong, plain),
+        "after 3 true genes, with ceilings": (strong, ceiling),
+        "after 3 true genes, with gaps": (strong, scattered_gaps),
     }
     for number, (name, (scenario, change)) in enumerate(kinds.items()):
-        planted = 3 * (change is after_three)
+        planted = scenario.active
         wrong = dict.fromkeys([gs.pva] if planted else [gs.pva, gs.screen], 0)
         for run in range(ERROR_RUNS):
             rng = np.random.default_rng([len(SCENARIOS) + number, run])

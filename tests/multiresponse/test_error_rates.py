@@ -89,6 +89,23 @@ def test_pva_stops_when_nothing_is_left():
     assert sum(len(genes) > 3 for genes in lists) <= MOST
 
 
+@pytest.mark.parametrize("flaw", ["ceiling", "floor", "gaps in the gene"])
+def test_a_correlate_is_not_chosen_for_mending_a_true_genes_fit(flaw):
+    lists = []
+    for run in range(10):
+        rng = np.random.default_rng(run)
+        x = rng.standard_normal((80, 50))
+        y = x[:, :1] + 0.4 * rng.standard_normal((80, 10))
+        if flaw == "gaps in the gene":
+            x[:8, 1] += 2 * x[:8, 0]
+            x[:8, 0] = np.nan
+        else:
+            x[:, 1] += 1.5 * np.abs(x[:, 0])
+            y = np.minimum(y, 0) if flaw == "ceiling" else np.maximum(y, 0)
+        lists.append(gs.pva(x, y, shuffles=39).selected)
+    assert lists.count(["0"]) >= 8
+
+
 @pytest.mark.parametrize("statistic", ["pii", "snr", "lms"])
 def test_screens_hold_their_false_discovery_rate(statistic):
     false, found = [], []

@@ -1,15 +1,16 @@
 """PVA's steps under each rule: the genes in order, each with the test that it passed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from genesieve.arrays import Floats, Ints
 from genesieve.cutoffs import elbow
+from genesieve.multiresponse.completion import completed_responses
 from genesieve.multiresponse.null import Null, is_spiky
 from genesieve.multiresponse.nulling import Nulling
 from genesieve.multiresponse.problem import Problem
-from genesieve.multiresponse.search import Shuffler, by_permutation
+from genesieve.multiresponse.search import Shuffler, by_permutation, confirmed, swapped
 from genesieve.multiresponse.shuffles import shuffled_orders
 
 _BAND_DEVIATIONS = 5
@@ -54,6 +55,7 @@ def find_path(problem: Problem, rule: Rule, rng: np.random.Generator, n_jobs: in
         orders = shuffled_orders(rng, problem.strata, rule.shuffles)
         shuffler = Shuffler(problem.basis, spiky, orders, rule.level, n_jobs)
         state, p_any = by_permutation(start, shuffler, problem.room)
+        state = _without_artefacts(problem, state, shuffler)
         steps = _significant_steps(start, state, shuffler, p_any)
     if rule.n_genes is not None and rule.n_genes < len(steps):
         for step in steps[rule.n_genes :]:
@@ -62,11 +64,37 @@ def find_path(problem: Problem, rule: Rule, rng: np.random.Generator, n_jobs: in
 
     significant = len(steps)
     while len(steps) < problem.room and state.scores[state.best] > 0:
-        step = _band_step(state) if shuffler is None else _further_step(state, shuffler, steps[significant:])
+        step = _band_step(state) if shuffler is None else _further_step(problem, state, shuffler, steps[significant:])
         if len(steps) == rule.n_genes or (rule.n_genes is None and (shuffler is not None or step.score <= step.limit)):
             return Path(start, state, steps, step, p_any)
         state, steps = state.adding(step.gene), [*steps, step]
     return Path(start, state, steps, None, p_any)
+
+
+def _without_artefacts(problem: Problem, state: Nulling, shuffler: Shuffler) -> Nulling:
+    """Drop the weakest gene for as long as it only makes up for gaps and ceilings."""
+    while len(state.chosen) > 1:
+        weakest = int(state.own_scores.argmin())
+        rest = state.dropping(weakest)
+        if _failure_once_completed(problem, rest, state.chosen[weakest], shuffler) is None:
+            break
+        rest = swapped(rest, shuffler.null(rest).limits(shuffler.level))[0]
+        state = confirmed(rest, shuffler, len(rest.chosen))
+    return state
+
+
+def _failure_once_completed(problem: Problem, state: Nulling, gene: int, shuffler: Shuffler) -> Step | None:
+    """The gene's test on the responses that the chosen genes complete, if it fails."""
+    values = completed_responses(problem, state.positions)
+    if values is None:
+        return None
+    completed = Nulling.start(state.genes, replace(problem, values=values).covariance, state.statistic)
+    for member in state.chosen:
+        completed = completed.adding(member)
+    step = _tested(
+        gene, state.scores[gene], completed.scores[gene], replace(shuffler).null(completed), shuffler.level, 0
+    )
+    return step if step.p > shuffler.level else None
 
 
 def _significant_steps(start: Nulling, end: Nulling, shuffler: Shuffler, p_any: float) -> list[Step]:
@@ -81,12 +109,14 @@ def _significant_steps(start: Nulling, end: Nulling, shuffler: Shuffler, p_any: 
     return steps
 
 
-def _further_step(state: Nulling, shuffler: Shuffler, further: list[Step]) -> Step:
+def _further_step(problem: Problem, state: Nulling, shuffler: Shuffler, further: list[Step]) -> Step:
     """A step past the significant ones. Its p-value is no smaller than that of the steps which led to it."""
     null = shuffler.null(state, pilot=True) if further else shuffler.for_next(state)
     gene = null.leader(state.scores)
     score, least_p = state.scores[gene], further[-1].p if further else 0
     if not further and null.p(score, gene) <= shuffler.level:  # it must also pass as a member of the list
+        if failure := _failure_once_completed(problem, state, gene, shuffler):
+            return failure
         null = shuffler.for_chosen(state.adding(gene))[-1]
     return _tested(gene, score, score, null, shuffler.level, least_p)
 

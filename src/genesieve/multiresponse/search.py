@@ -24,7 +24,7 @@ class Shuffler:
     orders: Ints
     level: float
     n_jobs: int
-    _drawn: dict[frozenset[int], Floats] = field(default_factory=dict)
+    _drawn: dict[frozenset[int], Floats] = field(default_factory=dict, init=False)
 
     def null(self, state: Nulling, pilot: bool = False) -> Null:
         """A pilot has the fewest shuffles that resolve the level."""
@@ -82,7 +82,7 @@ def by_permutation(start: Nulling, shuffler: Shuffler, most: int) -> tuple[Nulli
     while True:
         found = _improved(state, null.limits(shuffler.level), _reach(state, most))
         if frozenset(found.chosen) in seen:
-            return _confirmed(state, shuffler, most), p_any
+            return confirmed(state, shuffler, most), p_any
         seen.add(frozenset(found.chosen))
         state, null = found, shuffler.null(found, pilot=True)
 
@@ -93,7 +93,7 @@ def _reach(state: Nulling, most: int) -> int:
     return min(size + 1 + ((most - size) // 3 if state.statistic == "pii" else 0), most)
 
 
-def _confirmed(state: Nulling, shuffler: Shuffler, most: int) -> Nulling:
+def confirmed(state: Nulling, shuffler: Shuffler, most: int) -> Nulling:
     """Drop each gene that fails as the last step, and add each that passes, short of going round in a circle."""
     level, seen = shuffler.level, set()
     while True:
@@ -103,12 +103,12 @@ def _confirmed(state: Nulling, shuffler: Shuffler, most: int) -> Nulling:
             p = np.array([nulls[at].p(state.own_scores[at], gene) for at, gene in enumerate(state.chosen)])
             if p.max() > level:
                 worst = int(np.lexsort((state.own_scores, -p))[0])
-                state = _swapped(state.dropping(worst), nulls[worst].limits(level))[0]
+                state = swapped(state.dropping(worst), nulls[worst].limits(level))[0]
                 continue
         null = shuffler.for_next(state) if state.chosen else shuffler.null(state)
         if len(state.chosen) == most or null.p_any(state.scores) > level:
             return state
-        longer = _swapped(state.adding(null.leader(state.scores)), null.limits(level))[0]
+        longer = swapped(state.adding(null.leader(state.scores)), null.limits(level))[0]
         if state.chosen and frozenset(longer.chosen) in seen:
             return state
         state = longer
@@ -133,14 +133,14 @@ def _settled(state: Nulling, limits: Floats, most: int) -> tuple[Nulling, float]
         seen.add(frozenset(state.chosen))
         while len(state.chosen) < most and (ratios := state.scores / limits).max() > 1:
             state, gain = state.adding(int(ratios.argmax())), gain + np.log(ratios.max())
-        state, swaps = _swapped(state, limits)
+        state, swaps = swapped(state, limits)
         gain += swaps
         while len(state.chosen) > 1 and (ratios := state.own_scores / limits[state.positions]).min() <= 1:
             state, gain = state.dropping(int(ratios.argmin())), gain - np.log(ratios.min())
     return state, gain
 
 
-def _swapped(state: Nulling, limits: Floats) -> tuple[Nulling, float]:
+def swapped(state: Nulling, limits: Floats) -> tuple[Nulling, float]:
     """Swap chosen genes for better ones, given the others, until none is left."""
     gain, seen = 0.0, {frozenset(state.chosen)}
     while state.chosen:
