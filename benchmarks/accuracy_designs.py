@@ -19,10 +19,10 @@ GENES = 4000
 # name: (runs, options of the simulator)
 SCENARIOS = {
     "no effect": (200, {"responding": 0}),
-    "faint": (60, {"responding": 0.05, "noise": 1.0}),
-    "clear": (30, {"responding": 0.05, "noise": 0.35}),
+    "faint": (90, {"responding": 0.05, "noise": 1.0}),
+    "clear": (90, {"responding": 0.05, "noise": 0.35}),
     "dense": (30, {"responding": 0.4, "noise": 0.6}),
-    "two replicates": (30, {"responding": 0.05, "noise": 0.35, "replicates": 2}),
+    "two replicates": (90, {"responding": 0.05, "noise": 0.35, "replicates": 2}),
 }
 SHUFFLES = ("shuffle-per-gene", "shuffle-samples", "shuffle-genes")
 LIMMA = """

@@ -23,7 +23,7 @@ time <- gl(3, 12)
 group <- gl(3, 4, 36)
 best <- function(call, repeats) 1000 * min(replicate(repeats, sum(system.time(call())[1:2])))
 limma <- function() topTable(eBayes(lmFit(x, model.matrix(~ time * group))), 2:9, Inf)
-asca <- function() NOISeq:::ASCA.2f(t(x), model.matrix(~ 0 + time), model.matrix(~ 0 + group), Fac = c(1, 2, 2, 2), type = 2)
+asca <- function() NOISeq:::ASCA.2f(t(x), model.matrix(~ 0 + time), model.matrix(~ 0 + group), Join = FALSE)
 cat(best(limma, 7), best(asca, 2))
 """
 

@@ -13,14 +13,16 @@ from genesieve.arrays import Bools, Floats, Ints
 
 _PER_DOUBLING = 6  # 2^6 bins
 _SHIFT = 23 - _PER_DOUBLING
-_FIRST = (127 - 6) << _PER_DOUBLING  # the bin of 2^-6
-BINS = 18 << _PER_DOUBLING
+_LOWEST, _HIGHEST = np.float32(2**-6), np.float32(2**12 - 1)
+_FIRST = int(_LOWEST.view(np.int32)) >> _SHIFT
+BINS = (int(_HIGHEST.view(np.int32)) >> _SHIFT) - _FIRST + 1
 
 
-def bins_of(statistics: Floats) -> Ints:
-    found = statistics.astype(np.float32, copy=False).view(np.int32) >> _SHIFT
-    found -= _FIRST
-    return found.clip(np.int32(0), np.int32(BINS - 1), out=found)
+def bins_of(statistics: Floats, offsets: Ints | int = 0) -> Ints:
+    found = statistics.astype(np.float32, copy=False).clip(_LOWEST, _HIGHEST).view(np.int32)
+    found >>= _SHIFT
+    found += offsets - _FIRST
+    return found
 
 
 def bin_starts() -> Floats:
@@ -29,9 +31,9 @@ def bin_starts() -> Floats:
 
 def count_draws(statistics: Floats) -> Ints:
     """The last axis, of genes, becomes one of bins."""
-    found, shape = bins_of(statistics), statistics.shape[:-1]
+    shape = statistics.shape[:-1]
     size = math.prod(shape) * BINS
-    found += np.arange(0, size, BINS, dtype=np.int32).reshape(*shape, 1)
+    found = bins_of(statistics, np.arange(0, size, BINS, dtype=np.int32).reshape(*shape, 1))
     return np.bincount(found.ravel(), minlength=size).reshape(*shape, BINS)
 
 
@@ -55,7 +57,7 @@ class Judged:
 
 def judge(statistics: Floats, counts: Ints, shuffles: int) -> Judged:
     untested = np.isnan(statistics)
-    bins = bins_of(statistics)
+    bins = bins_of(np.where(untested, 0, statistics).clip(max=_HIGHEST))
     # Correlated genes stand out together by chance, which p-values pooled over genes do not show. So each shuffle,
     # like the data, gets its smallest q-value against all the others.
     above = _above(np.vstack([np.bincount(bins[~untested], minlength=BINS), counts]))

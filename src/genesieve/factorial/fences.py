@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from genesieve.arrays import Floats
+from genesieve.arrays import Bools, Floats
 from genesieve.factorial.subspaces import squares
 
 _FENCE = 2.5  # robust deviations from the median
+_ROUNDS = 2  # the first fit still follows the outliers
 _LEAST_SPREAD = 0.25  # of the ordinary deviation, for genes whose values mostly tie
 
 
@@ -19,5 +20,14 @@ def fences_of(values: Floats) -> Floats:
 
 
 def clipped(values: Floats, fences: Floats) -> Floats:
-    """In place."""
-    return np.minimum(np.maximum(values, fences[0], out=values), fences[1], out=values)
+    raised = np.maximum(values, fences[0])
+    return np.minimum(raised, fences[1], out=raised)
+
+
+def clipped_around(values: Floats, basis: Floats, used: Bools) -> Floats:
+    """Each gene pulled in around its fit on the columns of the orthonormal `basis` that it has `used`."""
+    pulled = values
+    for _ in range(_ROUNDS):
+        fitted = basis @ (basis.T @ pulled * used)
+        pulled = clipped(values - fitted, fences_of(values - fitted)) + fitted
+    return pulled

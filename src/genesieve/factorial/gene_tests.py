@@ -18,7 +18,8 @@ from genesieve.factorial.mixture import LEAST_SEEDS, SEED_LEVEL, Mixture, fit_mi
 from genesieve.factorial.null_designs import NullDesigns, null_designs
 from genesieve.factorial.plain import CLEAR_LEVEL, PlainTest
 from genesieve.factorial.plain_nulls import PlainNulls
-from genesieve.resampling import batches, stream
+from genesieve.prepare.scan import column_parts
+from genesieve.resampling import batches, in_threads, stream
 
 _LEAST_SHUFFLES, _FEW_GENE_SHUFFLES, _MOST_SHUFFLES = 40, 200, 2000
 _POOL = 200_000  # null values; few genes get more shuffles
@@ -112,7 +113,8 @@ def _null_counts(
                     counts[-1, batch] = count_draws(mixture.statistic(effects, f[:, 0]))
         return counts
 
-    return reduce(operator.iadd, plain.fit.over_parts(count_part, "Shuffling"))
+    parts = column_parts(len(plain.stratum.basis), len(plain.clear))
+    return reduce(operator.iadd, in_threads(count_part, parts, plain.fit.n_jobs, "Shuffling"))
 
 
 def _note(plain: PlainTest, adjusted: AdjustedTest | None, designs: NullDesigns, level: float) -> str:

@@ -13,7 +13,7 @@ import numpy as np
 
 from genesieve.arrays import Bools, Floats, Ints
 from genesieve.factorial.design import Stratum
-from genesieve.factorial.fences import clipped, fences_of
+from genesieve.factorial.fences import clipped, clipped_around, fences_of
 from genesieve.factorial.fit import TINY
 from genesieve.factorial.moderation import Prior, fit_prior, nominally_significant
 from genesieve.factorial.plain import CLEAR_LEVEL, PlainTest
@@ -56,18 +56,25 @@ class AdjustedTest:
 
     def _estimate(self, values: Floats) -> Floats:
         """A row for each effect, then the residual sums of squares."""
-        explained, total = self._real.explain[0] @ values, squares(self.whitener @ values)
-        return np.vstack([self._real.unmix[0] @ explained, np.maximum(total - squares(explained), 1e-14 * total)])
+        explain, unmix, whitener = (
+            m.astype(values.dtype) for m in (self._real.explain[0], self._real.unmix[0], self.whitener)
+        )
+        explained, total = explain @ values, squares(whitener @ values)
+        left = np.maximum(total - squares(explained), 10 * np.finfo(values.dtype).eps * total)
+        return np.vstack([unmix @ explained, left], dtype=float)
 
     @cached_property
     def _fitted(self) -> Floats:
         plain = self.plain
 
         def estimate(part: slice) -> Floats:
-            values, clear = plain.unblocked(part), plain.clear[part]
-            bounds = self.fences[:, part] * np.sqrt(plain.quiet_sums[part])
-            bounds[:, clear] = fences_of(values[:, clear])
-            return self._estimate(clipped(values, bounds))
+            found = self._estimate(clipped(plain.quiet(part), self.fences[:, part]))
+            found[:-1] *= np.sqrt(plain.quiet_sums[part])
+            found[-1] *= plain.quiet_sums[part]
+            clear = np.flatnonzero(plain.clear[part])
+            values = plain.unblocked(part.start + clear)
+            found[:, clear] = self._estimate(clipped(values, fences_of(values)))
+            return found
 
         return np.hstack(list(plain.fit.over_parts(estimate, "Adjusting")))
 
@@ -82,13 +89,13 @@ class AdjustedTest:
 
     @cached_property
     def effects(self) -> Floats:
-        """Model columns x genes, in units of each gene's moderated deviation."""
+        """Model columns x genes, in units of each gene's moderated deviation; NaN for genes with gaps."""
         return self._fitted[:-1] / np.sqrt(self.prior.variance(self._fitted[-1], self.plain.stratum.residual_df))
 
     @cached_property
     def overall(self) -> Floats:
-        """F for the whole model; NaN for genes with gaps."""
-        return np.where(self.plain.fitted.incomplete, np.nan, squares(self.effects) / self.plain.df[0])
+        """F for the whole model."""
+        return squares(self.effects) / self.plain.df[0]
 
     def by_term(self) -> Floats:
         """Terms x genes. A strong term widens a gene's fences, and clipping would bend it into the other terms. So
@@ -98,14 +105,11 @@ class AdjustedTest:
 
         def refit(part: slice) -> None:
             genes = clear[part]
-            values, strong = plain.unblocked(genes), plain.taken[stratum.removed.shape[1] :, genes]
-            owner = plain.members[1:].argmax(axis=0) + 1
+            values = plain.unblocked(genes)
             for row in range(len(f)):
                 some = np.flatnonzero(plain.f[1:, genes].max(axis=0) > _STRONGER * plain.f[row + 1, genes])
-                stronger = plain.f[:, genes[some]][owner] > _STRONGER * plain.f[row + 1, genes[some]]
-                others = stratum.model @ (strong[:, some] * stronger)
-                rest = values[:, some] - others
-                found = self._estimate(clipped(rest, fences_of(rest)) + others)
+                stronger = plain.f[:, genes[some]][plain.owner] > _STRONGER * plain.f[row + 1, genes[some]]
+                found = self._estimate(clipped_around(values[:, some], stratum.model, stronger))
                 variance = Prior(self.prior.df, self.prior.sums[genes[some]]).variance(found[-1], stratum.residual_df)
                 f[row, genes[some]] = np.minimum(
                     f[row, genes[some]], plain.mean_squares(found[:-1])[row + 1] / variance
@@ -113,7 +117,6 @@ class AdjustedTest:
 
         if len(f) > 1:
             list(in_parts(refit, len(stratum.basis), len(clear), plain.fit.n_jobs, "Adjusting"))
-        f[:, plain.fitted.incomplete] = np.nan
         return f
 
     def significant(self, level: float) -> Bools:
@@ -122,7 +125,7 @@ class AdjustedTest:
     def null_f(
         self, filters: Filters, draws: list[slice], quiet: Floats, genes: Ints
     ) -> Iterator[tuple[Floats, Floats]]:
-        """For each batch: draws x tests x genes without gaps, and their effects in any unit. Overwrites `quiet`."""
+        """For each batch: draws x tests x genes without gaps, and their effects in any unit."""
         values = clipped(quiet, self.fences[:, genes])
         total = squares(self.whitener.astype(np.float32) @ values)
         total += as_single(self.prior.sums[genes] / self.plain.quiet_sums[genes])
@@ -141,7 +144,7 @@ def adjusted_test(plain: PlainTest) -> AdjustedTest | None:
 
     def gram(genes: slice | Ints, weights: Floats) -> Floats:
         values = plain.quiet(genes)
-        values[:, ~complete[genes]] = 0
+        values = values if complete[genes].all() else np.nan_to_num(values)
         fences[:, genes] = fences_of(values)
         values = without(clipped(values, fences[:, genes]), stratum.removed.astype(np.float32))
         values *= np.sqrt(weights[genes] / np.maximum(squares(values), 1e-30)).astype(np.float32)

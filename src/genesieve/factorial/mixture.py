@@ -17,10 +17,12 @@ LEAST_SEEDS = 10
 SEED_LEVEL = 0.01  # strict, since false seeds would teach the patterns of the noise
 _MOST_PATTERNS = 32
 _LIKENESS = 0.75
-_WORTH_A_LOOK = 0.1  # genes with a larger nominal p-value are left to the part without direction
+_WORTH_A_LOOK = 0.1  # genes with a larger nominal p-value keep the order of their F
+_LOWEST = 0.125  # and get statistics below this, where no Bayes factor's falls
 _LARGEST_LOG = 80.0  # its exponential is finite in single precision
-_GAIN = 0.7  # the share of a responding gene's variance, along its pattern, that is signal
-_OWN = 0.2
+# A gain is the share of a responding gene's variance, in some direction, that is signal.
+_GAIN, _OWN_GAIN = 0.7, 0.5  # along a pattern; in any direction, for a gene with its own
+_OWN = 0.2  # the least weight of the part without direction
 
 
 @dataclass(frozen=True)
@@ -33,44 +35,49 @@ class Mixture:
 
     def statistic(self, effects: Floats, f: Floats, real: bool = False) -> Floats:
         """From the genes' overall `f` and the direction of their `effects`, whose last two axes are columns x genes."""
-        df = effects.shape[-2]
-        result = np.minimum(f, self._least) / (8 * self._least)
+        df, genes = effects.shape[-2:]
+        result = np.minimum(f, self._least)
+        result *= _LOWEST / self._least
         where = np.flatnonzero(f > self._least)
-        starts = where + where // f.shape[-1] * (f.shape[-1] * (df - 1))
-        units = directions(effects.take(starts + f.shape[-1] * np.arange(df)[:, None]))
-        # As long as a normal vector that is as improbable, nearly: heavy tails must not pass for strong evidence.
-        length = np.sqrt((self.residual_df + df / 2) * np.log1p(f.take(where) * (df / self.residual_df)))
-        axes, (signal, share) = directions(self.sums.T).T, self._parts(self.counts)
-        along = axes.astype(f.dtype) @ units
-        signal, share = signal[:, None].astype(f.dtype), share[:, None].astype(f.dtype)
+        units = directions(effects.take(where + where // genes * (genes * (df - 1)) + genes * np.arange(df)[:, None]))
+        axes, stray, log_weight = self._parts
+        along = axes @ units
         if real:  # a seed must not vouch for itself
             own = (self.groups >= 0) & (f[self.seeds] > self._least)
             rows, columns = self.groups[own], np.searchsorted(where, self.seeds[own])
             along[rows, columns] = np.sum(directions(self.sums[rows].T - units[:, columns]) * units[:, columns], axis=0)
-            signal, share = np.tile(signal, len(length)), np.tile(share, len(length))
-            signal[rows, columns], share[rows, columns] = self._parts(self.counts[rows] - 1)
-        result.reshape(-1)[where] = 1 / 8 + np.log1p(self._bayes_factor(along, length, signal, share, df))
+            stray, log_weight = np.tile(stray, len(where)), np.tile(log_weight, len(where))
+            stray[rows, columns], log_weight[rows, columns] = self._certainty(self.counts[rows] - 1)
+        # Half the squared length of a normal vector about as improbable: heavy tails must not pass for evidence.
+        half = (self.residual_df + df / 2) / 2 * np.log1p(f.take(where) * (df / self.residual_df))
+        logs = np.square(np.maximum(along, 0, out=along), out=along)
+        logs *= _GAIN - stray
+        logs += stray
+        logs *= half
+        logs += log_weight
+        factor = np.exp(np.minimum(logs, _LARGEST_LOG, out=logs), out=logs).sum(axis=0)
+        factor += self._own_weight * np.exp(np.minimum(_OWN_GAIN * half, _LARGEST_LOG))
+        result.reshape(-1)[where] = _LOWEST + np.log1p(factor)
         return result
 
     @cached_property
     def _least(self) -> float:
         return float(special.fdtri(self.sums.shape[1], self.residual_df, 1 - _WORTH_A_LOOK))
 
-    def _parts(self, counts: Floats) -> tuple[Floats, Floats]:
-        """How much signal strays from each pattern, which few seeds give only roughly, and its log weight."""
-        stray = 0.5 / (counts + 1) + 0.05
-        return stray, np.log((1 - _OWN) * counts / len(self.seeds)) + (self.sums.shape[1] - 1) / 2 * np.log1p(-stray)
+    @cached_property
+    def _parts(self) -> list[Floats]:
+        return [part.astype(np.float32) for part in (directions(self.sums.T).T, *self._certainty(self.counts[:, None]))]
 
-    def _bayes_factor(self, along: Floats, length: Floats, stray: Floats, share: Floats, df: int) -> Floats:
-        half = length**2 / 2
-        logs = np.square(np.maximum(along, 0, out=along), out=along)
-        logs *= _GAIN - stray
-        logs += stray
-        logs *= half
-        logs += share + np.float32(np.log(2 * np.sqrt(1 - _GAIN)))
-        own = (1 - (1 - _OWN) * self.counts.sum() / len(self.seeds)) * 0.5 ** (df / 2)
-        patterns = np.exp(np.minimum(logs, _LARGEST_LOG, out=logs), out=logs).sum(axis=0)
-        return patterns + float(own) * np.exp(np.minimum(0.5 * half, _LARGEST_LOG))
+    @cached_property
+    def _own_weight(self) -> float:
+        share = 1 - (1 - _OWN) * float(self.counts.sum()) / len(self.seeds)
+        return share * (1 - _OWN_GAIN) ** (self.sums.shape[1] / 2)
+
+    def _certainty(self, counts: Floats) -> tuple[Floats, Floats]:
+        """The gain across each pattern, which few seeds give only roughly, and the log of its weight."""
+        stray = 0.5 / (counts + 1) + 0.05
+        share = 2 * (1 - _OWN) * counts / len(self.seeds)  # doubled, as a pattern has one sign
+        return stray, np.log(share) + (np.log(1 - _GAIN) + (self.sums.shape[1] - 1) * np.log1p(-stray)) / 2
 
 
 def fit_mixture(effects: Floats, f: Floats, candidates: Ints, residual_df: float) -> Mixture | None:

@@ -8,12 +8,15 @@ from scipy import special
 
 from genesieve.arrays import Bools, Floats, Ints
 from genesieve.factorial.design import Stratum
+from genesieve.factorial.fences import clipped, fences_of
 from genesieve.factorial.fit import TINY, Fit, StratumFit
 from genesieve.factorial.moderation import Prior, equivalent_f, fit_prior, nominally_significant
 from genesieve.factorial.subspaces import squares
-from genesieve.prepare.scan import column_parts
+from genesieve.prepare.scan import column_parts, in_parts
 
 CLEAR_LEVEL = 0.05
+_STRONG_LEVEL = 0.01
+_KEPT_VALUES = 1 << 23  # a larger matrix is made again in parts, and never held
 
 
 @dataclass(frozen=True)
@@ -86,21 +89,35 @@ class PlainTest:
     @cached_property
     def clear(self) -> Bools:
         """Genes that respond to anything by the F distribution."""
-        lists = [
-            nominally_significant(f, df, self.residual_df, CLEAR_LEVEL) for f, df in zip(self.f, self.df, strict=True)
-        ]
-        return np.any(lists, axis=0)
+        pairs = zip(self.f, self.df, strict=True)
+        return np.any([nominally_significant(f, df, self.residual_df, CLEAR_LEVEL) for f, df in pairs], axis=0)
+
+    @cached_property
+    def owner(self) -> Ints:
+        """For each model column, the row of its term among the tests."""
+        return self.members[1:].argmax(axis=0) + 1
 
     @cached_property
     def taken(self) -> Floats:
-        """The coordinates to subtract: blocks, and what a clear gene's strong terms hold beyond its noise."""
-        removed, clear = self.stratum.removed.shape[1], np.flatnonzero(self.clear)
+        """The coordinates to subtract before shuffling: blocks, and what a clear gene's strong terms hold beyond its
+        noise. A term that rests on outliers stays, since those are what the shuffles have to show."""
+        stratum, removed, clear = self.stratum, self.stratum.removed.shape[1], np.flatnonzero(self.clear)
         taken = np.zeros_like(self.fitted.coordinates)
         taken[:removed] = self.fitted.coordinates[:removed]
-        effects = self.fitted.coordinates[removed:, clear]
-        f = self.members[1:] @ effects**2 / self.variance[clear]
-        strong = f > special.fdtri(self.df[1:], self.residual_df, 1 - CLEAR_LEVEL)[:, None]
-        taken[removed:, clear] = effects * ((self.members[1:] > 0).T @ (strong * (1 - np.maximum(f, 1) ** -0.5)))
+        least = special.fdtri(self.df, self.residual_df, 1 - _STRONG_LEVEL)[:, None]
+
+        def take(part: slice) -> None:
+            genes = clear[part]
+            values = np.nan_to_num(self.unblocked(genes))
+            values = clipped(values, fences_of(values))
+            pulled = stratum.basis.T @ values
+            left = squares(values) - squares(pulled) + self.prior.sums[genes]
+            strong = self.members @ pulled[removed:] ** 2 * self.residual_df > least * left
+            effects = self.fitted.coordinates[removed:, genes]
+            f = np.maximum(self.members @ effects**2 / self.variance[genes], 1)
+            taken[removed:, genes] = effects * (strong * (1 - f**-0.5))[self.owner]
+
+        list(in_parts(take, len(stratum.basis), len(clear), self.fit.n_jobs, "Quietening"))
         return taken
 
     @cached_property
@@ -113,14 +130,24 @@ class PlainTest:
         return np.maximum(sums, TINY)
 
     def unblocked(self, genes: slice | Ints) -> Floats:
-        """The genes' values less their blocks, with 0 at gaps."""
+        """The genes' values less their blocks."""
         removed = self.stratum.removed
         block = self.fit.observed(genes, self.number)
         block -= removed @ self.fitted.coordinates[: removed.shape[1], genes]
-        return np.nan_to_num(block, copy=False) if self.fitted.incomplete[genes].any() else block
+        return block
 
     def quiet(self, genes: slice | Ints) -> Floats:
-        """Genes at unit length with no clear effect, which would otherwise leak into the shuffles."""
+        """Genes at unit length with no clear effect, which would otherwise leak into the shuffles. Read only."""
+        return self._quietened(genes) if self._all_quiet is None else self._all_quiet[:, genes]
+
+    @cached_property
+    def _all_quiet(self) -> Floats | None:
+        if len(self.stratum.basis) * len(self.clear) > _KEPT_VALUES:
+            return None
+        return np.hstack(list(self.fit.over_parts(self._quietened, "Quietening")))
+
+    def _quietened(self, genes: slice | Ints) -> Floats:
         block = self.fit.observed(genes, self.number)
         block -= self.stratum.basis @ self.taken[:, genes]
-        return (block * self.quiet_sums[genes] ** -0.5).astype(np.float32)
+        block *= self.quiet_sums[genes] ** -0.5
+        return block.astype(np.float32)
