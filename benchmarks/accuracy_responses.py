@@ -155,10 +155,11 @@ def errors(expression, drugs, tissue):
         return x, y, None
 
     many, strong = Scenario(responses=40), Scenario(3, 0.75, responses=40)
+    outlier = Scenario(responses=40, noise="outlier")
     kinds = {
         "40 responses": (many, plain),
         "1 response": (Scenario(responses=1), plain),
-        "an outlying sample": (Scenario(responses=40, noise="outlier"), plain),
+        "the first sample outlying": (outlier, plain),
         "60% of values at a ceiling": (many, ceiling),
         "gaps in the same samples of both tables": (many, shared_gaps),
         "counts": (many, lambda x, y, rng: (rng.poisson(100 * 1.5**x * rng.uniform(0.3, 3, (len(x), 1))), y, None)),
@@ -168,6 +169,7 @@ def errors(expression, drugs, tissue):
         "after 3 true genes, 40 responses": (strong, plain),
         "after 3 true genes, with ceilings": (strong, ceiling),
         "after 3 true genes, with gaps": (strong, scattered_gaps),
+        "a random sample outlying": (outlier, lambda x, y, rng: (x, rng.permutation(y), None)),
     }
     for number, (name, (scenario, change)) in enumerate(kinds.items()):
         planted = scenario.active

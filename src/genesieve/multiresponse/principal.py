@@ -10,8 +10,9 @@ from genesieve.arrays import Floats, Ints
 from genesieve.errors import InputError, check_count, counted
 from genesieve.multiresponse.fitting import fit, linear_model, standardised_slopes
 from genesieve.multiresponse.linked import top_columns
+from genesieve.multiresponse.loading import load_problem
 from genesieve.multiresponse.paths import Path, Rule, Step, find_path
-from genesieve.multiresponse.problem import Problem, load_problem
+from genesieve.multiresponse.problem import Problem
 from genesieve.multiresponse.pva_result import PvaResult
 from genesieve.multiresponse.refits import cross_validated_r2, frequencies
 from genesieve.multiresponse.rules import PVA_RULES, check_shuffles, no_control_note, rule_level, rule_statistic

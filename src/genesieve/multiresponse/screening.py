@@ -7,8 +7,9 @@ from genesieve.arrays import Bools, Floats
 from genesieve.cutoffs import elbow
 from genesieve.errors import counted
 from genesieve.multiresponse.linked import top_columns
+from genesieve.multiresponse.loading import load_problem
 from genesieve.multiresponse.null import is_spiky
-from genesieve.multiresponse.problem import Problem, load_problem
+from genesieve.multiresponse.problem import Problem
 from genesieve.multiresponse.qvalues import q_values
 from genesieve.multiresponse.rules import SCREEN_RULES, check_shuffles, rule_level, rule_statistic
 from genesieve.multiresponse.scores import STATISTICS, Score, published_scale, scores_of_all, three_scores

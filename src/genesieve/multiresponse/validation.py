@@ -9,7 +9,8 @@ import pandas as pd
 from genesieve.arrays import Floats, Ints
 from genesieve.errors import InputError, check_count, counted
 from genesieve.multiresponse.covariance import shrunk_covariance
-from genesieve.multiresponse.problem import Problem, load_problem
+from genesieve.multiresponse.loading import load_problem
+from genesieve.multiresponse.problem import Problem
 from genesieve.multiresponse.scores import STATISTICS, scores_of_all, three_scores
 from genesieve.multiresponse.standardise import standardise_responses
 from genesieve.multiresponse.validation_result import ValidationResult
