@@ -166,3 +166,8 @@ def test_an_empty_cell_is_named_and_the_rest_is_fitted(planted):
     assert any("time=0, group=0" in note for note in found.notes)
     with pytest.raises(gs.InputError, match="No sample has"):
         found.contrast("group", at={"time": 0})
+
+
+def test_a_single_term_has_the_overall_list(planted):
+    table = gs.asca(*planted, "time").table
+    assert table["q.time"].equals(table["q"])

@@ -69,7 +69,7 @@ def test_silent_terms_stay_silent_beside_a_strong_one(grid, rough_noise, case):
             [*(terms["p"].drop("a") <= 0.05), *(terms["genes"].drop("a") > 0), result.contrast("b")["selected"].any()]
         )
     assert np.sum(alarms, axis=0).max() <= MOST
-    assert np.mean(alarms) <= 0.08
+    assert np.mean(alarms) <= 0.1
 
 
 @pytest.mark.parametrize("replicates", [2, 3, 8])

@@ -78,6 +78,8 @@ def _judge_stratum(plain: PlainTest, adjusted: AdjustedTest | None, designs: Nul
     # Patterns learnt from noise would be found again in the same noise, so the seeds must stand without them.
     if mixture is not None and first[0].least_q <= CLEAR_LEVEL and first[0].found(CLEAR_LEVEL).sum() >= LEAST_SEEDS:
         first[0] = judge(mixture.statistic(adjusted.effects, adjusted.overall, real=True), counts[-1], designs.shuffles)
+    if len(first) == 2:  # the one term is the whole model
+        first[1] = first[0]
     return [either(one, other, _weight(one, other)) for one, other in zip(first, second, strict=True)], counts[0]
 
 

@@ -108,6 +108,8 @@ class AdjustedTest:
             values = plain.unblocked(genes)
             for row in range(len(f)):
                 some = np.flatnonzero(plain.f[1:, genes].max(axis=0) > _STRONGER * plain.f[row + 1, genes])
+                if not len(some):
+                    continue
                 stronger = plain.f[:, genes[some]][plain.owner] > _STRONGER * plain.f[row + 1, genes[some]]
                 found = self._estimate(clipped_around(values[:, some], stratum.model, stronger))
                 variance = Prior(self.prior.df, self.prior.sums[genes[some]]).variance(found[-1], stratum.residual_df)
@@ -115,8 +117,7 @@ class AdjustedTest:
                     f[row, genes[some]], plain.mean_squares(found[:-1])[row + 1] / variance
                 )
 
-        if len(f) > 1:
-            list(in_parts(refit, len(stratum.basis), len(clear), plain.fit.n_jobs, "Adjusting"))
+        list(in_parts(refit, len(stratum.basis), len(clear), plain.fit.n_jobs, "Adjusting"))
         return f
 
     def significant(self, level: float) -> Bools:

@@ -32,6 +32,7 @@ def spectrum(values: Floats, beside: Floats, probes: Floats) -> tuple[Floats, Fl
     """With the orthonormal `beside` projected out of `values`: the probes' coordinates on the left singular vectors,
     and the squared singular values, largest first. It goes through the smaller Gram matrix."""
     tall, probes = len(values) > values.shape[1], without(probes, beside)
+    gram: Floats
     if tall:
         taken = beside.T @ values
         gram = values.T @ values - taken.T @ taken
