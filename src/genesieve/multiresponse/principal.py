@@ -26,6 +26,7 @@ from genesieve.tables import Data, SampleMap
 _BUDGET = 3e9  # multiplications for one null
 _USUAL_SUBSAMPLES = 50
 _USUAL_FOLDS = 10
+_NAMED = 10  # stand-ins in a row of the steps; the gene table has them all
 _MOST_REPEATS = 100_000
 _QUANTILES = {"5%": 0.05, "25%": 0.25, "50%": 0.5, "75%": 0.75, "95%": 0.95}
 
@@ -123,7 +124,7 @@ def pva(
     steps = tests.iloc[: len(chosen)].assign(
         variance_explained=explained,
         cumulative_variance=explained.cumsum(),
-        stand_ins=np.array([", ".join(problem.genes.ids[substitutes[gene]]) for gene in chosen], object),
+        stand_ins=np.array([", ".join(problem.genes.ids[substitutes[gene][:_NAMED]]) for gene in chosen], object),
         **{name: columns[name][chosen] for name in ("top_response", "top_slope", "frequency")},
     )
     options = {"rule": rule, "level": level, "n_genes": n_genes, "statistic": statistic, "shuffles": shuffles}

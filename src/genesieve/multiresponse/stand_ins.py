@@ -5,9 +5,8 @@ import numpy as np
 from genesieve.arrays import Ints
 from genesieve.multiresponse.nulling import Nulling
 
-_MOST = 10
 _LEAST_CORRELATION = 0.5
-_LEAST_EVIDENCE = 0.6
+_LEAST_EVIDENCE = 0.7
 
 
 def stand_ins(state: Nulling) -> dict[int, Ints]:
@@ -26,5 +25,5 @@ def stand_ins(state: Nulling) -> dict[int, Ints]:
     for gene, own, scores, similar in zip(state.chosen, state.own_scores, state.exchanges, alike, strict=True):
         least = min(typical * (own / typical) ** _LEAST_EVIDENCE, own * (1 - 1e-9))
         near = np.flatnonzero(similar & (scores >= least))
-        found[gene] = near[np.argsort(-scores[near], kind="stable")[:_MOST]]
+        found[gene] = near[np.argsort(-scores[near], kind="stable")]
     return found
