@@ -105,6 +105,7 @@ def methods():
         "PVA, permutation": partial(ours, gs.pva),
         "PVA, permutation, with stand-ins": with_stand_ins,
         "PVA, permutation, SNR": partial(ours, gs.pva, statistic="snr"),
+        "PVA on the mean response": lambda x, y: ours(gs.pva, x, y.mean(axis=1, keepdims=True)),
         "PVA, noise band": partial(ours, gs.pva, rule="noise-band"),
     }
     for rule in ("fdr", "elbow"):
