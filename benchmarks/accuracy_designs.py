@@ -84,7 +84,7 @@ def planted(data):
         )
 
 
-def designs(data, runs=300):
+def designs(data, runs=600):
     """The share of runs in which a silent term is found as a whole, and in which its list has any gene."""
     (flu, visits), lines, potato, counts = (
         read(data, "flu"),

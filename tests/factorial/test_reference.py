@@ -8,8 +8,8 @@ from numpy.testing import assert_allclose
 
 import genesieve as gs
 from genesieve.factorial.decomposition import decompose
-from genesieve.factorial.design import build_design
-from genesieve.factorial.fit import fit_genes
+from genesieve.factorial.model.design import build_design
+from genesieve.factorial.model.fit import fit_genes
 from genesieve.factorial.shuffles import quantile_limits, shuffled_leverages
 from genesieve.prepare import prepare_expression
 from genesieve.tables import join

@@ -11,10 +11,10 @@ from genesieve.errors import InputError, check_choice, check_count
 from genesieve.factorial.bootstrap import MARGIN, standard_errors
 from genesieve.factorial.contrasts import Layout
 from genesieve.factorial.decomposition import Components, decompose, requested_components, shares
-from genesieve.factorial.design import Design, build_design
 from genesieve.factorial.estimates import cell_table, estimates_of, sample_sheet
-from genesieve.factorial.fit import SCALES, TINY, Fit, fit_genes
-from genesieve.factorial.gene_tests import GeneTests, run_gene_tests
+from genesieve.factorial.genes.judging import GeneTests, run_gene_tests
+from genesieve.factorial.model.design import Design, build_design
+from genesieve.factorial.model.fit import SCALES, TINY, Fit, fit_genes
 from genesieve.factorial.result import PER_TERM, AscaResult
 from genesieve.factorial.rules import NO_CONTROL, SHUFFLE_RULES, Choice, Level, Rule, choose
 from genesieve.factorial.selection import find_limits, select_genes

@@ -8,9 +8,9 @@ import numpy as np
 
 from genesieve.arrays import Floats
 from genesieve.factorial.decomposition import Components
-from genesieve.factorial.design import Design
-from genesieve.factorial.fit import TINY, Fit
-from genesieve.factorial.subspaces import squares
+from genesieve.factorial.model.design import Design
+from genesieve.factorial.model.fit import TINY, Fit
+from genesieve.factorial.model.subspaces import squares
 from genesieve.resampling import batches, stream
 
 RESAMPLES = 200

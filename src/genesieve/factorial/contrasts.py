@@ -11,7 +11,7 @@ from scipy import special
 from genesieve.arrays import Floats
 from genesieve.errors import InputError, check_choice, listing
 from genesieve.factorial.estimates import Estimates
-from genesieve.factorial.fit import TINY
+from genesieve.factorial.model.fit import TINY
 from genesieve.prepare import Factor
 
 _CONTROL = re.compile(r"control|ctrl|ctl|untreated|vehicle|mock|placebo|none|wt|wild.?type|baseline|dmso", re.I)

@@ -8,9 +8,9 @@ import numpy as np
 
 from genesieve.arrays import Floats
 from genesieve.errors import InputError, check_choice, check_count
-from genesieve.factorial.design import Design
-from genesieve.factorial.fit import TINY, Fit
-from genesieve.factorial.subspaces import squares
+from genesieve.factorial.model.design import Design
+from genesieve.factorial.model.fit import TINY, Fit
+from genesieve.factorial.model.subspaces import squares
 
 _ROUND_OFF = 1e-13  # of the largest squared singular value
 

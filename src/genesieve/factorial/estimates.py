@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from genesieve.arrays import Bools, Floats, Ints
-from genesieve.factorial.coding import Variables, indicators
-from genesieve.factorial.fit import TINY, Fit
-from genesieve.factorial.gaps import UNDETERMINED, covariances
-from genesieve.factorial.moderation import fit_prior
+from genesieve.factorial.model.coding import Variables, indicators
+from genesieve.factorial.model.fit import TINY, Fit
+from genesieve.factorial.model.gaps import UNDETERMINED, covariances
+from genesieve.factorial.model.moderation import fit_prior
 
 
 @dataclass(frozen=True)

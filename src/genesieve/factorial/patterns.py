@@ -3,7 +3,7 @@
 import numpy as np
 
 from genesieve.arrays import Floats, Ints
-from genesieve.factorial.subspaces import squares
+from genesieve.factorial.model.subspaces import squares
 
 MOST_SEEDS = 600
 

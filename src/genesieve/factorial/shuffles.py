@@ -6,8 +6,8 @@ import numpy as np
 
 from genesieve.arrays import Floats, Ints
 from genesieve.factorial.decomposition import Components
-from genesieve.factorial.fit import TINY, Fit
-from genesieve.factorial.subspaces import squares, without
+from genesieve.factorial.model.fit import TINY, Fit
+from genesieve.factorial.model.subspaces import squares, without
 from genesieve.resampling import in_threads, permutations, stream
 from genesieve.tables import require_memory
 

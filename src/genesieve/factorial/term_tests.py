@@ -12,11 +12,12 @@ from typing import Any
 import numpy as np
 
 from genesieve.arrays import Floats, Ints
-from genesieve.factorial.coding import Piece, Variables, indicators, pure_columns
-from genesieve.factorial.design import Stratum, varies_within
-from genesieve.factorial.fit import TINY, Fit, sketches
-from genesieve.factorial.gaps import fit_with_gaps
-from genesieve.factorial.subspaces import root, span, spectrum, squares
+from genesieve.factorial.model.coding import Piece, Variables, indicators, pure_columns
+from genesieve.factorial.model.design import varies_within
+from genesieve.factorial.model.fit import TINY, Fit, sketches
+from genesieve.factorial.model.gaps import fit_with_gaps
+from genesieve.factorial.model.stratum import Stratum
+from genesieve.factorial.model.subspaces import root, span, spectrum, squares
 from genesieve.resampling import permutations, stream
 
 _SHUFFLED_ROWS = range(10, 301)

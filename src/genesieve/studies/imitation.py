@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from genesieve.arrays import Floats, Ints
-from genesieve.factorial.moderation import equivalent_f, fit_prior
+from genesieve.factorial.model.moderation import equivalent_f, fit_prior
 
 _SURE_F = 200.0  # an effect this clear is found at any size, and needs no shrinking
 _F_BINS = 60

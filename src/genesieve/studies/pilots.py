@@ -12,8 +12,8 @@ import pandas as pd
 
 from genesieve.arrays import Floats, Ints
 from genesieve.errors import InputError, check_count, counted
-from genesieve.factorial.design import build_design
-from genesieve.factorial.fit import fit_genes
+from genesieve.factorial.model.design import build_design
+from genesieve.factorial.model.fit import fit_genes
 from genesieve.factorial.patterns import directions
 from genesieve.multiresponse import pva
 from genesieve.prepare import prepare_expression, prepare_responses

@@ -6,8 +6,8 @@ import numpy as np
 
 from genesieve.arrays import Bools, Floats
 from genesieve.factorial.decomposition import decompose
-from genesieve.factorial.design import build_design
-from genesieve.factorial.fit import fit_genes
+from genesieve.factorial.model.design import build_design
+from genesieve.factorial.model.fit import fit_genes
 from genesieve.factorial.rules import SHUFFLE_RULES, Cut, Level, Rule, choose
 from genesieve.factorial.shuffles import SHUFFLES, shuffle_limits
 from genesieve.prepare import prepare_expression

@@ -8,10 +8,11 @@ from typing import TypeVar
 import numpy as np
 
 from genesieve.arrays import Bools, Floats, Ints
-from genesieve.factorial.coding import indicators
-from genesieve.factorial.design import Design, Stratum
-from genesieve.factorial.gaps import fit_with_gaps
-from genesieve.factorial.subspaces import root, squares
+from genesieve.factorial.model.coding import indicators
+from genesieve.factorial.model.design import Design
+from genesieve.factorial.model.gaps import fit_with_gaps
+from genesieve.factorial.model.stratum import Stratum
+from genesieve.factorial.model.subspaces import root, squares
 from genesieve.prepare import Prepared
 from genesieve.prepare.scan import in_parts
 

@@ -12,8 +12,8 @@ import numpy as np
 
 from genesieve.arrays import Floats, Ints
 from genesieve.errors import InputError
-from genesieve.factorial.formula import Term
-from genesieve.factorial.subspaces import span
+from genesieve.factorial.model.formula import Term
+from genesieve.factorial.model.subspaces import span
 from genesieve.prepare import Factor
 
 MOST_COLUMNS = 2000

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from genesieve.arrays import Floats, Ints
-from genesieve.factorial.design import Stratum
-from genesieve.factorial.subspaces import without
+from genesieve.factorial.model.stratum import Stratum
+from genesieve.factorial.model.subspaces import without
 from genesieve.resampling import permutations
 
 _LEAST_SHUFFLES = 39  # with the data themselves, the fewest that resolve 0.025

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from genesieve.arrays import Bools, Floats
-from genesieve.factorial.fit import TINY
+from genesieve.factorial.model.fit import TINY
 
 _LEAST_GENES = 5
 _MOST_DF = 1000.0  # as good as infinite, and safe in single precision

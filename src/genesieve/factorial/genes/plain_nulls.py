@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from genesieve.arrays import Floats, Ints
-from genesieve.factorial.fit import all_tests
-from genesieve.factorial.gaps import covariances
-from genesieve.factorial.null_designs import NullDesigns
-from genesieve.factorial.plain import PlainTest
-from genesieve.factorial.subspaces import squares
+from genesieve.factorial.genes.null_designs import NullDesigns
+from genesieve.factorial.genes.plain import PlainTest
+from genesieve.factorial.model.fit import all_tests
+from genesieve.factorial.model.gaps import covariances
+from genesieve.factorial.model.subspaces import squares
 from genesieve.resampling import batches
 
 _PILOT_GENES = 1000

@@ -7,47 +7,18 @@ one summary per subject, for what is constant within subjects.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, islice
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 
 from genesieve.arrays import Floats, Ints
 from genesieve.errors import InputError, check_choice, counted, listing
-from genesieve.factorial.coding import MOST_COLUMNS, Piece, Variables, empty_cells, indicators, pieces_of
-from genesieve.factorial.formula import Term, parse_model
-from genesieve.factorial.subspaces import span, without
+from genesieve.factorial.model.coding import MOST_COLUMNS, Piece, Variables, empty_cells, indicators, pieces_of
+from genesieve.factorial.model.formula import Term, parse_model
+from genesieve.factorial.model.stratum import Stratum, build_stratum, columns_of
+from genesieve.factorial.model.subspaces import span
 from genesieve.prepare import as_factor, as_numbers
-
-
-@dataclass(frozen=True)
-class Stratum:
-    removed: Floats  # orthonormal columns: the intercept, blocks and subjects
-    model: Floats  # orthonormal columns for the pieces in turn, orthogonal to `removed`
-    solver: Floats  # takes coordinates on `model` to the pieces' coefficients
-    pieces: list[Piece]
-    positions: Ints  # of those coefficients among all of the design's
-    centre: Floats  # the mean of each of the pieces' columns
-    subjects: Ints | None = None  # each row's subject, where rows of one subject are not independent
-    weight: float = 1.0  # samples behind a row
-
-    @cached_property
-    def basis(self) -> Floats:
-        return np.hstack([self.removed, self.model])
-
-    @property
-    def residual_df(self) -> int:
-        return len(self.basis) - self.basis.shape[1]
-
-    @cached_property
-    def owners(self) -> np.ndarray:
-        """The term of each column."""
-        return np.repeat([piece.term for piece in self.pieces], [piece.columns.shape[1] for piece in self.pieces])
-
-    @cached_property
-    def tests(self) -> dict[str, Floats]:
-        """By term: orthonormal rows that take model coordinates to what the term adds to all others (type III)."""
-        return {term: span(self.solver[self.owners == term].T).T for term in dict.fromkeys(self.owners.tolist())}
 
 
 @dataclass(frozen=True)
@@ -70,7 +41,7 @@ class Design:
 
     @cached_property
     def columns(self) -> Floats:
-        return _columns(self.pieces, self.variables.samples)
+        return columns_of(self.pieces, self.variables.samples)
 
     @cached_property
     def spans(self) -> dict[str, slice]:
@@ -115,20 +86,20 @@ def build_design(
     ]
     everyone = np.arange(len(sheet))
     if subject is None:
-        return Design(terms, variables, pieces, [_stratum(placed, removed, everyone, "sample")], None, notes)
+        return Design(terms, variables, pieces, [build_stratum(placed, removed, everyone, "sample")], None, notes)
 
     first, codes = variables.cells([subject])
     varying = {name: columns for name, columns in removed.items() if varies_within(columns, codes)}
     fixed = {name: columns for name, columns in removed.items() if name not in varying}
     inside = [entry for entry in placed if varies_within(entry[0].columns, codes)]
     across = [entry for entry in placed if not varies_within(entry[0].columns, codes)]
-    within = _stratum(inside, {subject: indicators(codes), **varying}, everyone, "sample", subjects=codes)
-    between = _stratum(across, fixed, first, "subject", weight=len(sheet) / len(first))
+    within = build_stratum(inside, {subject: indicators(codes), **varying}, everyone, "sample", subjects=codes)
+    between = build_stratum(across, fixed, first, "subject", weight=len(sheet) / len(first))
     notes.append(
         f"{counted(len(first), 'subject')} in {subject!r}. Tested between subjects: {listing(between.tests) or 'none'}."
         f" Tested within subjects: {listing(within.tests) or 'none'}."
     )
-    visits = np.hstack([*varying.values(), _columns(within.pieces, len(sheet))])
+    visits = np.hstack([*varying.values(), columns_of(within.pieces, len(sheet))])
     return Design(terms, variables, pieces, [within, between], _summariser(codes, visits), notes)
 
 
@@ -169,53 +140,6 @@ def _variables(
 def _block_columns(name: str, variables: Variables) -> Floats:
     columns = variables.factors[name].sum_coding() if name in variables.factors else variables.product([name])
     return span(columns - columns.mean(axis=0))
-
-
-def _columns(pieces: Sequence[Piece], samples: int) -> Floats:
-    return np.hstack([np.empty((samples, 0)), *(piece.columns for piece in pieces)])
-
-
-def _stratum(
-    placed: list[tuple[Piece, Ints]],
-    blocks: dict[str, Floats],
-    rows: Ints,
-    unit: str,
-    subjects: Ints | None = None,
-    weight: float = 1.0,
-) -> Stratum:
-    pieces = [piece for piece, _ in placed]
-    removed = span(np.hstack([np.ones((len(rows), 1)), *(columns[rows] for columns in blocks.values())]))
-    columns = np.hstack([np.empty((len(rows), 0)), *(piece.columns[rows] for piece in pieces)])
-    rank = span(columns / np.linalg.norm(columns, axis=0), removed).shape[1]
-    if pieces and removed.shape[1] + rank >= len(rows):
-        raise InputError(
-            f"No residual degrees of freedom: the model has as many parameters as there are {unit}s ({len(rows)}), so "
-            "noise cannot be told from effects. Drop the highest interaction or a block, add replicates, or name a "
-            "measurement in numeric=."
-        )
-    if rank < columns.shape[1]:
-        named = {
-            term: _columns([p for p in pieces if p.term == term], len(pieces[0].columns))
-            for term in dict.fromkeys(piece.term for piece in pieces)
-        }
-        raise _confounding({name: values[rows] for name, values in {**blocks, **named}.items()}, list(named))
-    model, triangle = np.linalg.qr(without(columns, removed))
-    positions = np.concatenate([np.empty(0, int), *(where for _, where in placed)])
-    return Stratum(removed, model, np.linalg.inv(triangle), pieces, positions, columns.mean(axis=0), subjects, weight)
-
-
-def _confounding(columns: dict[str, Floats], terms: list[str]) -> InputError:
-    bases = {name: span(values - values.mean(axis=0)) for name, values in columns.items()}
-    culprits = list(columns)
-    for one, other in combinations(bases, 2):
-        if other in terms and span(bases[other], bases[one]).shape[1] < columns[other].shape[1]:
-            culprits = [one, other]
-            break
-    names = f"{listing(culprits[:-1], 20)} and {culprits[-1]!r}" if culprits[1:] else f"The parts of {culprits[0]!r}"
-    return InputError(
-        f"{names} are confounded: these samples cannot tell their effects apart. Leave one out. If one of them names "
-        "animals, donors or cell lines that were measured repeatedly, give it as subject=."
-    )
 
 
 def _summariser(subjects: Ints, visits: Floats) -> Floats:

@@ -11,13 +11,14 @@ from scipy import special
 from genesieve.arrays import Floats, Ints
 from genesieve.cutoffs.fdr import benjamini_hochberg
 from genesieve.errors import counted
-from genesieve.factorial.calibration import BINS, Judged, bin_starts, count_draws, either, judge, tail
-from genesieve.factorial.fit import TINY, Fit
-from genesieve.factorial.hidden import LEAST_DF, LEAST_GENES, MOST_ROWS, AdjustedTest, adjusted_test
-from genesieve.factorial.mixture import LEAST_SEEDS, SEED_LEVEL, Mixture, fit_mixture
-from genesieve.factorial.null_designs import NullDesigns, null_designs
-from genesieve.factorial.plain import CLEAR_LEVEL, PlainTest
-from genesieve.factorial.plain_nulls import PlainNulls
+from genesieve.factorial.genes.adjusted import AdjustedTest
+from genesieve.factorial.genes.calibration import BINS, Judged, bin_starts, count_draws, either, judge, tail
+from genesieve.factorial.genes.hidden import LEAST_DF, LEAST_GENES, MOST_ROWS, adjusted_test
+from genesieve.factorial.genes.mixture import LEAST_SEEDS, SEED_LEVEL, Mixture, fit_mixture
+from genesieve.factorial.genes.null_designs import NullDesigns, null_designs
+from genesieve.factorial.genes.plain import CLEAR_LEVEL, PlainTest
+from genesieve.factorial.genes.plain_nulls import PlainNulls
+from genesieve.factorial.model.fit import TINY, Fit
 from genesieve.prepare.scan import column_parts
 from genesieve.resampling import batches, in_threads, stream
 

@@ -1,0 +1,1 @@
+"""Tests of single genes, calibrated on shuffles: what `rule="fdr"` selects by."""
