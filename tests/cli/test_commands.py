@@ -94,6 +94,7 @@ def test_a_selection_made_afterwards_is_repeated_too(run):
     for result in (screened.select("elbow"), screened.select("fdr", 0.01)):
         run(repeat_command(result) + " --no-report --overwrite")
         assert gs.load("repeated").selected == result.selected
+        pd.testing.assert_series_equal(gs.load("repeated").table["q"], result.table["q"])
 
 
 def test_workbooks_long_tables_maps_and_odd_names_are_read_and_repeated(run, mice):

@@ -21,8 +21,6 @@ def repeat_command(result: Result) -> str:
     words = ["genesieve", result.job, *([options.pop("name")] if "name" in options else [])]
     defaults = {name: given.default for name, given in signature(_function(result)).parameters.items()}
     options = {name: value for name, value in options.items() if name in defaults}
-    if options.get("rule") in ("elbow", "noise-band"):
-        options["shuffles"] = None  # left from a selection under another rule
     if isinstance(options.get("rule"), list):
         options |= _published_rules(options["rule"], options["level"])
     if "layer" in result.inputs.get("expression", {}):
