@@ -57,12 +57,16 @@ class PlainNulls:
         plain, stratum = self.plain, self.plain.stratum
         removed, orders = stratum.removed.shape[1], self.designs.orders
         for some in batches(len(genes), _BATCH_VALUES // (len(orders) * stratum.basis.shape[1])):
-            values = np.ascontiguousarray(plain.quiet(genes[some]).T)
+            values = np.ascontiguousarray(plain.quiet(genes[some]).T, float)
             present = ~np.isnan(values)
+            values[~present] = 0
             sums = np.empty((len(orders), len(values), stratum.basis.shape[1]))
-            shuffled = np.zeros(values.shape)
             for draw, (order, signs) in enumerate(zip(orders, self.designs.signs, strict=True)):
-                shuffled[present] = values[:, order][present[:, order]]
+                # Values that land on a gap move to the places left empty. The rest keep the genes correlated.
+                shuffled, filled = values.take(order, axis=1), present.take(order, axis=1)
+                holes, spare = np.flatnonzero(present > filled), np.flatnonzero(present < filled)
+                shuffled.put(holes, shuffled.take(spare))
+                shuffled.put(spare, 0)
                 sums[draw] = shuffled @ (stratum.basis * signs[:, None])
             for part, covariance in covariances(stratum.basis, removed, present.T):
                 chosen, products = genes[some][part], sums[:, part].transpose(1, 2, 0)
