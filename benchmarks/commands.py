@@ -9,12 +9,10 @@ import shlex
 import sys
 import tempfile
 import timeit
+from functools import partial
 from pathlib import Path
 
-import pandas as pd
 from timing import run
-
-import genesieve as gs
 
 HYPOXIA = "days + days:oxygen"
 JOBS = [
@@ -37,7 +35,7 @@ OTHERS = [
     "demo",
     "simulate factorial",
     "simulate multiresponse",
-    *(f"study {name} --quick" for name in gs.studies.NAMES),
+    *(f"study {name} --quick" for name in ("asca-1", "asca-2", "screening", "pva", "power")),
 ]
 
 
@@ -49,20 +47,32 @@ def command(*words, output=True):
     return min(runs)[:2]
 
 
+def api(job, options, files):
+    # Imported late: a process that this one starts would otherwise count them in its peak memory.
+    import pandas as pd
+
+    import genesieve as gs
+
+    call = partial(getattr(gs, job.replace("-", "_")), gs.read(files[0]), pd.read_csv(files[1], index_col=0), **options)
+    return min(timeit.repeat(call, number=1, repeat=3))
+
+
 def main(data):
-    print(f"{'':72}{'API':>8}{'no report':>11}{'command':>9}{'MB':>6}")
+    print(f"{'':72}{'no report':>11}{'command':>9}{'MB':>6}")
+    calls = {}
     for job, name, options in JOBS:
         files = data / name / "expression.csv.gz", data / name / ("design.csv" if job == "asca" else "responses.csv")
         flags = [word for option, value in options.items() for word in (f"--{option}", value)]
-        names = {"call": getattr(gs, job.replace("-", "_")), "options": options}
-        names["tables"] = gs.read(files[0]), pd.read_csv(files[1], index_col=0)
-        api = min(timeit.repeat("call(*tables, **options)", globals=names, number=1, repeat=3))
+        label = shlex.join([job, name, *flags])
+        calls[label] = partial(api, job, options, files)
         bare, (seconds, memory) = command(job, *files, *flags, "--no-report")[0], command(job, *files, *flags)
-        print(f"{shlex.join([job, name, *flags]):72}{api:8.3f}{bare:11.2f}{seconds:9.2f}{memory:6.0f}", flush=True)
+        print(f"{label:72}{bare:11.2f}{seconds:9.2f}{memory:6.0f}", flush=True)
     plain = [(["--help"], False), (["inspect", data / "nci60" / "expression.csv.gz"], False)]
     for words, output in [*plain, *((line.split(), True) for line in OTHERS)]:
         seconds, memory = command(*words, output=output)
-        print(f"{' '.join(Path(word).name for word in words):91}{seconds:9.2f}{memory:6.0f}", flush=True)
+        print(f"{' '.join(Path(word).name for word in words):83}{seconds:9.2f}{memory:6.0f}", flush=True)
+    for label, call in calls.items():
+        print(f"API: {label:72}{call():8.3f}", flush=True)
 
 
 if __name__ == "__main__":

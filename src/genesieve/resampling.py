@@ -88,11 +88,10 @@ def one_blas_thread() -> Iterator[None]:
 def progress(items: Iterable[Value], total: int, label: str) -> Iterator[Value]:
     """Pass the items on. On a terminal, show one bar at a time once the work has proved long."""
     iterator = iter(items)
-    start, done = time.monotonic(), 0
+    start = time.monotonic()
     on_terminal = sys.stderr is not None and sys.stderr.isatty()
-    for item in iterator:
+    for done, item in enumerate(iterator, 1):
         yield item
-        done += 1
         if on_terminal and time.monotonic() - start > _QUIET_SECONDS and _bar_lock.acquire(blocking=False):
             from rich.console import Console
             from rich.progress import Progress

@@ -108,3 +108,15 @@ def test_a_small_design_says_what_it_cannot_support(grid):
     assert {str(gene) for gene in range(30)} <= set(result.selected)
     assert result.table["p"].min() >= 1 / (9 * 500 + 1)
     assert any("too small" in note and "fewer than 3 genes" in note for note in result.notes)
+
+
+@pytest.mark.parametrize("responding", [2, 600])
+def test_shuffling_a_sample_of_the_genes_first_changes_little(grid, rough_noise, monkeypatch, responding):
+    design, rng = grid(4, a=3, b=2), np.random.default_rng(6)
+    values = rough_noise(rng, 24, 3000)
+    values[:, :responding] += 4 * rng.standard_normal((6, responding)).repeat(4, axis=0)
+    whole = set(gs.asca(values, design, "a * b").selected)
+    monkeypatch.setattr("genesieve.factorial.genes.adjusted_nulls._FIRST_GENES", 600)
+    sampled = set(gs.asca(values, design, "a * b").selected)
+    assert len(whole) >= responding / 2
+    assert len(whole ^ sampled) <= 0.03 * len(whole)

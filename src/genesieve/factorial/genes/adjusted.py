@@ -1,15 +1,13 @@
 """The F test after outliers are pulled in and hidden structure is removed."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from genesieve.arrays import Bools, Floats, Ints
+from genesieve.arrays import Bools, Floats
 from genesieve.factorial.genes.fences import clipped, clipped_around, fences_of
 from genesieve.factorial.genes.plain import PlainTest
-from genesieve.factorial.genes.plain_nulls import as_f, as_single, projected
 from genesieve.factorial.model.moderation import Prior, fit_prior, nominally_significant
 from genesieve.factorial.model.subspaces import squares
 from genesieve.prepare.scan import in_parts
@@ -112,15 +110,3 @@ class AdjustedTest:
 
     def significant(self, level: float) -> Bools:
         return nominally_significant(self.overall, self.plain.df[0], self.residual_df, level)
-
-    def null_f(
-        self, filters: Filters, draws: list[slice], quiet: Floats, genes: Ints
-    ) -> Iterator[tuple[Floats, Floats]]:
-        """For each batch: draws x tests x genes without gaps, and their effects in any unit."""
-        values = clipped(quiet, self.fences[:, genes])
-        total = squares(self.whitener.astype(np.float32) @ values)
-        total += as_single(self.prior.sums[genes] / self.plain.quiet_sums[genes])
-        for batch in draws:
-            explained = projected(filters.explain[batch], values)
-            effects, left = filters.unmix[batch] @ explained, total - squares(explained)
-            yield as_f(self.plain.mean_squares(effects), left, self.residual_df), effects

@@ -55,12 +55,13 @@ class Judged:
         return self.p <= passing.max(initial=0)
 
 
-def judge(statistics: Floats, counts: Ints, shuffles: int) -> Judged:
+def judge(statistics: Floats, counts: Ints, shuffles: int, pooled: Ints | slice = slice(None)) -> Judged:
+    """`counts` come from the `pooled` genes."""
     untested = np.isnan(statistics)
     bins = bins_of(np.where(untested, 0, statistics).clip(max=_HIGHEST))
     # Correlated genes stand out together by chance, which p-values pooled over genes do not show. So each shuffle,
     # like the data, gets its smallest q-value against all the others.
-    above = _above(np.vstack([np.bincount(bins[~untested], minlength=BINS), counts]))
+    above = _above(np.vstack([np.bincount(bins[pooled][~untested[pooled]], minlength=BINS), counts]))
     smallest_q = ((above.sum(axis=0) - above + 1) / np.maximum(above, 1e-9)).min(axis=1)
     rank, reach = int(np.sum(smallest_q <= smallest_q[0])), np.count_nonzero(above, axis=1)
     unmatched = rank == 1 or reach[0] > reach[1:].max()  # one gene beyond every shuffle needs no company

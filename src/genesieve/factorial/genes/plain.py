@@ -93,6 +93,18 @@ class PlainTest:
         return np.any([nominally_significant(f, df, self.residual_df, CLEAR_LEVEL) for f, df in pairs], axis=0)
 
     @cached_property
+    def complete(self) -> Ints:
+        return np.flatnonzero(~self.fitted.incomplete)
+
+    @cached_property
+    def _by_noise(self) -> Ints:
+        return self.complete[np.argsort(self.fitted.residual[self.complete])]
+
+    def sample_of_genes(self, least: int) -> Ints:
+        """Genes without gaps, spread evenly over their noise, so that the choice does not depend on their order."""
+        return np.sort(self._by_noise[:: max(len(self.complete) // least, 1)])
+
+    @cached_property
     def owner(self) -> Ints:
         """For each model column, the row of its term among the tests."""
         return self.members[1:].argmax(axis=0) + 1
@@ -137,7 +149,12 @@ class PlainTest:
         return block
 
     def quiet(self, genes: slice | Ints) -> Floats:
-        """Genes at unit length with no clear effect, which would otherwise leak into the shuffles. Read only."""
+        """Genes at unit length with no clear effect, which would otherwise leak into the shuffles. Read only.
+
+        `genes` must be in rising order.
+        """
+        if not isinstance(genes, slice) and genes[-1] - genes[0] == len(genes) - 1:
+            genes = slice(genes[0], genes[-1] + 1)  # much quicker to read
         return self._quietened(genes) if self._all_quiet is None else self._all_quiet[:, genes]
 
     @cached_property
