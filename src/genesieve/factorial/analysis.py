@@ -89,9 +89,8 @@ def asca(
 
         prepared = prepare_expression(joined.expression, transform, n_jobs, _smallest_group(plan))
         fit = fit_genes(plan, prepared, scale, n_jobs)
-        parts = decompose(fit, requested)
         tests = GeneTests() if choice.fdr is None else run_gene_tests(fit, choice.fdr, shuffles, seed)
-        columns = dict(tests.columns)
+        parts, columns = decompose(fit, requested), dict(tests.columns)
         for term, part in parts.items():
             columns |= {f"leverage.{term}": part.leverage, f"spe.{term}": part.spe}
         variances = {term: part.variances for term, part in parts.items()}
@@ -102,11 +101,7 @@ def asca(
         positions, made = select_genes(choice, columns, limits, variances, loadings, estimates)
         columns |= made
         order = ["selected", "p", "q", "f", "over_limit", "class", *(f"{n}.{term}" for term in parts for n in PER_TERM)]
-        errors = {
-            term: standard_errors(fit, term, part, intervals == "all", seed)
-            for term, part in parts.items()
-            if intervals != "none"
-        }
+        errors = {} if intervals == "none" else standard_errors(fit, parts, intervals == "all", seed)
         result = AscaResult(
             options={
                 "model": model,

@@ -4,6 +4,8 @@ A resample keeps the fitted values and gives each sample's residuals, or each su
 linear map of the samples, so the resamples are decomposed on the data's sketch.
 """
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from genesieve.arrays import Floats
@@ -18,9 +20,15 @@ MARGIN = 1.96  # standard errors either side, for 95%
 _BATCH_VALUES = 1 << 21
 
 
-def standard_errors(fit: Fit, term: str, parts: Components, loadings: bool, seed: int) -> tuple[Floats, Floats | None]:
-    """Of the scores (samples x kept) and, if asked, of the loadings (kept x genes)."""
-    rng, kept = stream(seed, "bootstrap", term), parts.kept
+def standard_errors(
+    fit: Fit, parts: Mapping[str, Components], loadings: bool, seed: int
+) -> dict[str, tuple[Floats, Floats | None]]:
+    """By term: of the scores (samples x kept) and, if asked, of the loadings (kept x genes)."""
+    return {term: _errors(fit, part, loadings, stream(seed, "bootstrap", term)) for term, part in parts.items()}
+
+
+def _errors(fit: Fit, parts: Components, loadings: bool, rng: np.random.Generator) -> tuple[Floats, Floats | None]:
+    kept = parts.kept
     scores, filters = [], []
     for batch in batches(RESAMPLES, _BATCH_VALUES // parts.maps.size):
         maps = parts.maps + _resampled_noise(fit.design, parts.maps, batch.stop - batch.start, rng)

@@ -17,8 +17,8 @@ from genesieve.factorial.model.design import varies_within
 from genesieve.factorial.model.fit import TINY, Fit, sketches
 from genesieve.factorial.model.gaps import fit_with_gaps
 from genesieve.factorial.model.stratum import Stratum
-from genesieve.factorial.model.subspaces import root, span, spectrum, squares
-from genesieve.resampling import permutations, stream
+from genesieve.factorial.model.subspaces import Spectra, root, span, squares
+from genesieve.resampling import in_threads, permutations, stream
 
 _SHUFFLED_ROWS = range(10, 301)
 _ENOUGH = 50  # draws as extreme as the data, at which a test is decided
@@ -28,15 +28,23 @@ _BATCH_VALUES = 1 << 18
 
 def term_p_values(fit: Fit, draws: int, seed: int) -> dict[str, float]:
     """A term that is tested in several pieces gets the smallest p-value times their number."""
-    found: dict[str, list[float]] = {term.name: [] for term in fit.design.terms}
-    for number, stratum in enumerate(fit.design.strata):
-        for term, piece, test in _hypotheses(stratum):
-            reduced = np.hstack([stratum.removed, stratum.model @ span(np.eye(test.shape[1]), test.T)])
-            sketch = _sketch(fit, number, reduced)
-            problem: tuple[Floats, Floats, Floats] = (sketch, reduced, stratum.model @ test.T)
-            if piece is not None and stratum.subjects is not None:
-                problem = _by_subject(sketch, reduced, piece, fit.design.variables, stratum.subjects)
-            found[term].append(_subspace_p(*problem, draws, stream(seed, "term", term, len(found[term]))))
+    design, whole = fit.design, Spectra(fit.unit_sketch)
+    tasks = [(number, *one) for number, stratum in enumerate(design.strata) for one in _hypotheses(stratum)]
+
+    def p_value(task: int) -> float:
+        number, _, piece, test = tasks[task]
+        stratum = design.strata[number]
+        reduced = np.hstack([stratum.removed, stratum.model @ span(np.eye(test.shape[1]), test.T)])
+        sketch = Spectra(_sketch(fit, number, reduced)) if number or fit.prepared.has_gaps else whole
+        problem: tuple[Spectra, Floats, Floats] = (sketch, reduced, stratum.model @ test.T)
+        if piece is not None and stratum.subjects is not None:
+            problem = _by_subject(sketch.values, reduced, piece, design.variables, stratum.subjects)
+        return _subspace_p(*problem, draws, stream(seed, "term", task))
+
+    found: dict[str, list[float]] = {term.name: [] for term in design.terms}
+    jobs = fit.n_jobs if design.variables.samples >= _SHUFFLED_ROWS.stop else 1
+    for (_, term, *_), p in zip(tasks, in_threads(p_value, range(len(tasks)), jobs, "Testing terms"), strict=True):
+        found[term].append(p)
     return {term: min(1.0, len(values) * min(values)) for term, values in found.items()}
 
 
@@ -54,8 +62,7 @@ def _hypotheses(stratum: Stratum) -> Iterator[tuple[str, Piece | None, Floats]]:
 def _sketch(fit: Fit, number: int, reduced: Floats) -> Floats:
     """A sketch of the genes, all weighing alike. Gaps hold what the model without the term would fit."""
     if not fit.prepared.has_gaps:
-        summariser = fit.design.summariser
-        return summariser @ fit.unit_sketch if number and summariser is not None else fit.unit_sketch
+        return fit.design.on_samples(number, np.eye(len(reduced))) @ fit.unit_sketch
 
     def residuals(part: slice) -> list[Floats]:
         values = fit.observed(part, number)
@@ -69,7 +76,7 @@ def _sketch(fit: Fit, number: int, reduced: Floats) -> Floats:
 
 def _by_subject(
     sketch: Floats, reduced: Floats, piece: Piece, variables: Variables, subjects: Ints
-) -> tuple[Floats, Floats, Floats]:
+) -> tuple[Spectra, Floats, Floats]:
     """The same problem with a row for each subject's whole profile, so that visits may be correlated in any way."""
     values: dict[str, Any] = {**variables.numbers, **{name: factor.codes for name, factor in variables.factors.items()}}
     inside = [name for name in piece.variables if varies_within(values[name], subjects)]
@@ -88,15 +95,15 @@ def _by_subject(
     sizes, directions = np.linalg.eigh(expected)
     kept = sizes > 0.02 * sizes[-1]
     used, lengths = directions[:, kept], np.sqrt(sizes[kept])
-    return used / lengths @ used.T @ root(gram), directions[:, ~kept], span(used * lengths @ used.T @ groups)
+    return Spectra(used / lengths @ used.T @ root(gram)), directions[:, ~kept], span(used * lengths @ used.T @ groups)
 
 
-def _subspace_p(sketch: Floats, reduced: Floats, tested: Floats, draws: int, rng: np.random.Generator) -> float:
+def _subspace_p(sketch: Spectra, reduced: Floats, tested: Floats, draws: int, rng: np.random.Generator) -> float:
     """The columns of `reduced` and `tested` together are orthonormal."""
     rows, width = tested.shape
     dimensions = rows - reduced.shape[1]
     shuffled = rows in _SHUFFLED_ROWS
-    axes, sizes = (found[..., :dimensions] for found in spectrum(sketch, reduced, np.eye(rows) if shuffled else tested))
+    axes, sizes = (found[..., :dimensions] for found in sketch.beside(reduced, np.eye(rows) if shuffled else tested))
     if not 0 < width < dimensions or not sizes[0]:
         return 1.0
     # On a log scale, one batch or poor sample cannot drown the term. Any function of the sizes keeps the test valid.

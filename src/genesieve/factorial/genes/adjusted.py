@@ -52,33 +52,35 @@ class AdjustedTest:
         return np.vstack([unmix @ explained, left], dtype=float)
 
     @cached_property
-    def _fitted(self) -> Floats:
+    def _fitted(self) -> tuple[Floats, Prior]:
         plain = self.plain
+        effects, residual = np.empty((plain.df[0], len(plain.clear)), np.float32), np.empty(len(plain.clear))
 
-        def estimate(part: slice) -> Floats:
+        def estimate(part: slice) -> None:
             found = self._estimate(clipped(plain.quiet(part), self.fences[:, part]))
-            found[:-1] *= np.sqrt(plain.quiet_sums[part])
-            found[-1] *= plain.quiet_sums[part]
             clear = np.flatnonzero(plain.clear[part])
-            values = plain.unblocked(part.start + clear)
+            values = plain.unblocked(part.start + clear) * plain.quiet_sums[part][clear] ** -0.5
             found[:, clear] = self._estimate(clipped(values, fences_of(values)))
-            return found
+            effects[:, part], residual[part] = found[:-1], found[-1] * plain.quiet_sums[part]
 
-        return np.hstack(list(plain.fit.over_parts(estimate, "Adjusting")))
+        list(plain.fit.over_parts(estimate, "Adjusting"))
+        df = plain.stratum.residual_df
+        prior = fit_prior(residual, np.where(plain.fitted.incomplete, 0, df), plain.fit.trend)
+        effects *= np.sqrt(plain.quiet_sums / prior.variance(residual, df))
+        return effects, prior
 
-    @cached_property
+    @property
     def prior(self) -> Prior:
-        df = np.where(self.plain.fitted.incomplete, 0, self.plain.stratum.residual_df)
-        return fit_prior(self._fitted[-1], df, self.plain.fit.trend)
+        return self._fitted[1]
 
     @property
     def residual_df(self) -> float:
         return self.plain.stratum.residual_df + self.prior.df
 
-    @cached_property
+    @property
     def effects(self) -> Floats:
         """Model columns x genes, in units of each gene's moderated deviation; NaN for genes with gaps."""
-        return self._fitted[:-1] / np.sqrt(self.prior.variance(self._fitted[-1], self.plain.stratum.residual_df))
+        return self._fitted[0]
 
     @cached_property
     def overall(self) -> Floats:

@@ -6,11 +6,12 @@ import numpy as np
 
 from genesieve.arrays import Floats, Ints
 from genesieve.factorial.model.stratum import Stratum
-from genesieve.factorial.model.subspaces import without
-from genesieve.resampling import permutations
+from genesieve.factorial.model.subspaces import squares, without
+from genesieve.resampling import batches, permutations
 
 _LEAST_SHUFFLES = 39  # with the data themselves, the fewest that resolve 0.025
 _SPARE = 20
+_BATCH_VALUES = 1 << 18
 
 
 @dataclass(frozen=True)
@@ -35,11 +36,14 @@ def null_designs(stratum: Stratum, count: int, rng: np.random.Generator) -> Null
     else:
         orders = np.tile(np.arange(len(model)), (tries, 1))
         signs = (2.0 * rng.integers(2, size=(tries, units.max() + 1)) - 1)[:, units]
-    shuffled = model[orders] * signs[:, :, None]
     # Two shuffles that span the same columns give a random probe the same length.
-    lengths = np.sum((rng.standard_normal(len(model)) @ np.concatenate([model[None], shuffled])) ** 2, axis=1)
+    probe = rng.standard_normal(len(model))
+    moved = np.empty(orders.shape)
+    np.put_along_axis(moved, orders, probe * signs, axis=1)
+    lengths = squares(model.T @ np.vstack([probe, moved]).T)
     distinct = (np.sort(np.unique(lengths.round(9), return_index=True)[1])[1:] - 1)[:count]
-    columns = shuffled[distinct]
+    columns = model[orders[distinct]]
+    columns *= signs[distinct, :, None]
     if len(distinct) < min(count, _LEAST_SHUFFLES):
         if subjects is None:
             rotated = rng.standard_normal((count, *model.shape))
@@ -51,7 +55,10 @@ def null_designs(stratum: Stratum, count: int, rng: np.random.Generator) -> Null
 
 
 def _orthonormal(columns: Floats, stratum: Stratum, rng: np.random.Generator) -> Floats:
+    """In place."""
     # A shuffled column may fall wholly among the blocks. The jitter leaves a random direction in its place.
-    columns = columns + 1e-7 * rng.standard_normal(columns.shape[1:])
-    basis, triangle = np.linalg.qr(without(columns, stratum.removed))
-    return basis * np.sign(np.einsum("dii->di", triangle))[:, None]
+    columns += 1e-7 * rng.standard_normal(columns.shape[1:])
+    for batch in batches(len(columns), _BATCH_VALUES // columns[0].size):
+        basis, triangle = np.linalg.qr(without(columns[batch], stratum.removed))
+        columns[batch] = basis * np.sign(np.einsum("dii->di", triangle))[:, None]
+    return columns

@@ -114,7 +114,7 @@ class PlainTest:
         """The coordinates to subtract before shuffling: blocks, and what a clear gene's strong terms hold beyond its
         noise. A term that rests on outliers stays, since those are what the shuffles have to show."""
         stratum, removed, clear = self.stratum, self.stratum.removed.shape[1], np.flatnonzero(self.clear)
-        taken = np.zeros_like(self.fitted.coordinates)
+        taken = np.zeros(self.fitted.coordinates.shape)
         taken[:removed] = self.fitted.coordinates[:removed]
         least = special.fdtri(self.df, self.residual_df, 1 - _STRONG_LEVEL)[:, None]
 

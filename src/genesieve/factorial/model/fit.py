@@ -127,10 +127,10 @@ def all_tests(stratum: Stratum) -> list[Floats]:
 
 
 def _empty_fit(stratum: Stratum, genes: int) -> StratumFit:
-    df = np.repeat([[float(len(test))] for test in all_tests(stratum)], genes, axis=1)
+    df = np.repeat(np.array([[len(test)] for test in all_tests(stratum)], np.float32), genes, axis=1)
     residual_df = np.full(genes, float(stratum.residual_df))
     coordinates = np.empty((stratum.basis.shape[1], genes))
-    return StratumFit(coordinates, np.empty_like(df), df, np.empty(genes), residual_df, np.zeros(genes, bool))
+    return StratumFit(coordinates, np.empty(df.shape), df, np.empty(genes), residual_df, np.zeros(genes, bool))
 
 
 def _fit_stratum(stratum: Stratum, block: Floats, gaps: Bools | None, into: StratumFit, part: slice) -> Floats:

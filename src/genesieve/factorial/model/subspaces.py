@@ -1,5 +1,8 @@
 """Orthonormal bases."""
 
+from dataclasses import dataclass
+from functools import cached_property
+
 import numpy as np
 
 from genesieve.arrays import Floats
@@ -28,21 +31,30 @@ def squares(values: Floats) -> Floats:
     return np.einsum("...ij,...ij->...j", values, values)
 
 
-def spectrum(values: Floats, beside: Floats, probes: Floats) -> tuple[Floats, Floats]:
-    """With the orthonormal `beside` projected out of `values`: the probes' coordinates on the left singular vectors,
-    and the squared singular values, largest first. It goes through the smaller Gram matrix."""
-    tall, probes = len(values) > values.shape[1], without(probes, beside)
-    gram: Floats
-    if tall:
-        taken = beside.T @ values
-        gram = values.T @ values - taken.T @ taken
-    else:
-        gram = without(without(values @ values.T, beside).T, beside)
-    sizes, axes = (found[..., ::-1] for found in np.linalg.eigh(gram))
-    sizes = np.where(sizes > 1e-12 * max(sizes[0], 1), sizes, 0)
-    if tall:
-        return probes.T @ values @ axes / np.sqrt(np.where(sizes > 0, sizes, np.inf)), sizes
-    return probes.T @ axes, sizes
+@dataclass(frozen=True)
+class Spectra:
+    """Singular values of one matrix with different things projected out, through its smaller Gram matrix."""
+
+    values: Floats
+
+    @cached_property
+    def _gram(self) -> Floats:
+        return self.values.T @ self.values if self._tall else self.values @ self.values.T
+
+    @property
+    def _tall(self) -> bool:
+        return len(self.values) > self.values.shape[1]
+
+    def beside(self, removed: Floats, probes: Floats) -> tuple[Floats, Floats]:
+        """Without the orthonormal `removed`: the probes' coordinates on the left singular vectors, and the squared
+        singular values, largest first."""
+        taken, probes = removed.T @ self.values, without(probes, removed)
+        gram = self._gram - taken.T @ taken if self._tall else without(without(self._gram, removed).T, removed)
+        sizes, axes = (found[..., ::-1] for found in np.linalg.eigh(gram))
+        sizes = np.where(sizes > 1e-12 * max(sizes[0], 1), sizes, 0)
+        if self._tall:
+            return probes.T @ self.values @ axes / np.sqrt(np.where(sizes > 0, sizes, np.inf)), sizes
+        return probes.T @ axes, sizes
 
 
 def root(gram: Floats) -> Floats:
