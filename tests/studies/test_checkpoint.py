@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from genesieve import InputError
-from genesieve.studies import runner
+from genesieve.studies import checkpoint
 
 # The header, three data sets and half of a fourth, as format version 1 wrote them. Never write it anew.
 SAMPLE = Path(__file__).parent / "frozen" / "version_1.checkpoint.jsonl"
@@ -48,10 +48,12 @@ def test_a_file_cut_anywhere_resumes_to_the_same_tables(small_study, path, analy
     assert len(analysed) == sum(line not in kept for line in whole.splitlines()[1:])
 
 
-def test_the_sample_of_format_version_1_resumes(small_study, path, unbroken, analysed, monkeypatch):
-    monkeypatch.setattr(runner, "VERSION", "0.1.0")
+def test_the_sample_of_format_version_1_resumes_in_a_later_release(small_study, path, unbroken, analysed, monkeypatch):
+    monkeypatch.setattr(checkpoint, "VERSION", "9.0")
     shutil.copy(SAMPLE, path)
-    runs = small_study(checkpoint=path).runs
+    result = small_study(checkpoint=path)
+    runs = result.runs
+    assert any("begun by genesieve 0.1.0" in note for note in result.notes)
     assert analysed == runs["seed"].unique()[3:].tolist()
     pd.testing.assert_frame_equal(runs, unbroken.runs)
 
@@ -72,7 +74,6 @@ def test_other_settings_are_refused_and_the_file_is_kept(small_study, path, chan
     ("old", "new", "message"),
     [
         ('"format_version":1', '"format_version":2', "has format version 2"),
-        ('"genesieve":"', '"genesieve":"9', "genesieve was"),
         ('{"format"', "gene,sample", "is not a checkpoint"),
     ],
 )

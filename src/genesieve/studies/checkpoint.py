@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from genesieve.errors import InputError
+from genesieve.studies.execution import VERSION
 from genesieve.studies.study import Rows
 
 FORMAT = "genesieve-checkpoint"
@@ -24,14 +25,15 @@ _START_AFRESH = "Name another checkpoint, or delete this one to start afresh."
 @contextmanager
 def resumed(
     path: str | os.PathLike[str] | None, settings: dict[str, Any]
-) -> Iterator[tuple[dict[int, Rows], Callable[[int, Rows], None]]]:
-    """The data sets that are finished, and a function that adds one to them and to the file."""
+) -> Iterator[tuple[dict[int, Rows], Callable[[int, Rows], None], list[str]]]:
+    """The data sets that are finished, a function that adds one to them and to the file, and notes."""
     finished: dict[int, Rows] = {}
+    notes: list[str] = []
     if path is None:
-        yield finished, finished.__setitem__
+        yield finished, finished.__setitem__, notes
         return
     path = Path(path).expanduser()
-    header = _line({"format": FORMAT, "format_version": FORMAT_VERSION, "settings": settings})
+    header = _line({"format": FORMAT, "format_version": FORMAT_VERSION, "genesieve": VERSION, "settings": settings})
 
     def keep(number: int, rows: Rows) -> None:
         # A line begins with its line break, so that it never joins one that was cut short.
@@ -46,11 +48,16 @@ def resumed(
         if is_new:
             file.write(header[len(first) :])
         else:
-            _check_header(path, _parsed(first), settings)
+            _check_header(path, stored := _parsed(first), settings)
+            if stored.get("genesieve") != VERSION:
+                notes.append(
+                    f"The checkpoint was begun by genesieve {stored.get('genesieve')}, and finished by {VERSION}. "
+                    "If a method changed in between, the table holds results of both."
+                )
             lines = (line for line in map(_parsed, file) if line.keys() == {"dataset", "rows"})
             finished.update((line["dataset"], line["rows"]) for line in lines)
     try:
-        yield finished, keep
+        yield finished, keep, notes
     except InputError as error:
         # Settings that cannot finish must be corrected, and this file would then refuse them. A full disk is different.
         if is_new and not (finished and isinstance(error.__cause__, OSError)):

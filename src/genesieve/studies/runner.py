@@ -12,7 +12,7 @@ from genesieve.resampling import progress, workers
 from genesieve.studies import asca_rules, many_responses
 from genesieve.studies.checkpoint import resumed
 from genesieve.studies.comparisons import compare, summarise
-from genesieve.studies.execution import VERSION, locally, on_cluster
+from genesieve.studies.execution import locally, on_cluster
 from genesieve.studies.power import power_study
 from genesieve.studies.result import StudyResult
 from genesieve.studies.study import checked_grid, datasets
@@ -92,7 +92,7 @@ def run(
 
     if quick and n_jobs == -1:
         n_jobs = 1  # workers would take longer to start than the study takes
-    with resumed(checkpoint, {"genesieve": VERSION, **options, "grid": grid, **pilot}) as (finished, keep):
+    with resumed(checkpoint, {**options, "grid": grid, **pilot}) as (finished, keep, resuming_notes):
         left = {number: dataset for number, (_, dataset) in enumerate(plan) if number not in finished}
         if left:
             results = (
@@ -110,7 +110,7 @@ def run(
     )
     averages, findings = study.conclude(runs)
     size = f"{counted(len(plan) // repeats, 'scenario')} x {counted(repeats, 'data set')}"
-    notes = list(study.notes)
+    notes = [*study.notes, *resuming_notes]
     if quick:
         notes.append("This quick run shows what the study does. It is too small to draw conclusions from.")
     if repeats == 1:

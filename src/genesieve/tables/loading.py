@@ -120,7 +120,7 @@ def _h5ad(path: Path) -> Any:
         import anndata
         import h5py
     except ImportError:
-        raise InputError(f"Reading {path.name} needs anndata: pip install 'genesieve[anndata]'.") from None
+        raise InputError(f"Reading {path.name} needs anndata: pip install anndata.") from None
     with reporting_damage(path.name, "h5ad"):
         with h5py.File(path) as file:
             if "X" in file:
