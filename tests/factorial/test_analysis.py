@@ -171,3 +171,15 @@ def test_an_empty_cell_is_named_and_the_rest_is_fitted(planted):
 def test_a_single_term_has_the_overall_list(planted):
     table = gs.asca(*planted, "time").table
     assert table["q.time"].equals(table["q"])
+
+
+def test_an_unused_column_of_subjects_is_pointed_out(planted):
+    expression, design = planted
+    notes = gs.asca(expression, design.assign(Donor=[1, 2, 3, 4] * 6), "time * group", rule="box").notes
+    assert any("subject='Donor'" in note for note in notes)
+
+
+def test_a_job_that_cannot_fit_in_memory_is_refused(planted, monkeypatch):
+    monkeypatch.setattr("genesieve.tables.limits._memory", lambda: 1 << 30)
+    with pytest.raises(gs.InputError, match="100,000 shuffles needs about"):
+        gs.asca(*planted, "time * group", shuffles=100_000)

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from genesieve.arrays import Floats, Ints
+from genesieve.factorial.genes.calibration import BINS
 from genesieve.factorial.model.stratum import Stratum
 from genesieve.factorial.model.subspaces import squares, without
 from genesieve.resampling import batches, permutations
+from genesieve.tables import require_memory
 
 _LEAST_SHUFFLES = 39  # with the data themselves, the fewest that resolve 0.025
 _SPARE = 20
@@ -29,6 +31,7 @@ def null_designs(stratum: Stratum, count: int, rng: np.random.Generator) -> Null
     visits. A design with too few such shuffles gets `count` rotations as well.
     """
     model, subjects = stratum.model, stratum.subjects
+    require_memory(count * (24.0 * model.size + 24.0 * BINS * (len(stratum.tests) + 2)), f"Making {count:,} shuffles")
     units = np.arange(len(model)) if subjects is None else subjects
     tries = 4 * count + _SPARE if units.max() < 30 else count
     if subjects is None:

@@ -4,6 +4,7 @@ Most designs have one stratum. With subjects there are two: the samples, with su
 one summary per subject, for what is constant within subjects.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,6 +20,8 @@ from genesieve.factorial.model.formula import Term, parse_model
 from genesieve.factorial.model.stratum import Stratum, build_stratum, columns_of
 from genesieve.factorial.model.subspaces import span
 from genesieve.prepare import as_factor, as_numbers
+
+_SUBJECT = re.compile(r"(subject|patient|donor|participant|individual|animal|mouse|rat)s?([ ._-]?id)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -86,6 +89,7 @@ def build_design(
     ]
     everyone = np.arange(len(sheet))
     if subject is None:
+        notes += _unnamed_subjects(sheet, variables)
         return Design(terms, variables, pieces, [build_stratum(placed, removed, everyone, "sample")], None, notes)
 
     first, codes = variables.cells([subject])
@@ -106,6 +110,15 @@ def build_design(
 def varies_within(values: Floats | Ints, subjects: Ints) -> bool:
     first = np.unique(subjects, return_index=True)[1]
     return bool(np.abs(values - values[first][subjects]).max(initial=0) > 1e-9 * np.abs(values).max(initial=0))
+
+
+def _unnamed_subjects(sheet: pd.DataFrame, variables: Variables) -> list[str]:
+    return [
+        f"Column {name!r} repeats, and was not used: the samples were taken as independent. If they are repeated "
+        f"measures, the error rate holds only with subject={name!r}."
+        for name in sheet.columns
+        if _SUBJECT.fullmatch(name) and name not in variables.factors and sheet[name].dropna().duplicated().any()
+    ]
 
 
 def _variables(

@@ -8,6 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from genesieve.arrays import Bools, Floats, Ints
+from genesieve.errors import counted
 from genesieve.factorial.model.coding import indicators
 from genesieve.factorial.model.design import Design
 from genesieve.factorial.model.gaps import fit_with_gaps
@@ -15,6 +16,7 @@ from genesieve.factorial.model.stratum import Stratum
 from genesieve.factorial.model.subspaces import root, squares
 from genesieve.prepare import Prepared
 from genesieve.prepare.scan import in_parts
+from genesieve.tables import require_memory
 
 Value = TypeVar("Value")
 
@@ -82,6 +84,9 @@ class Fit:
 
 def fit_genes(design: Design, prepared: Prepared, scale: str, n_jobs: int) -> Fit:
     samples, genes = design.variables.samples, len(prepared.kept)
+    # The coefficients are held in several forms, and each term adds columns to the table.
+    held = 6 * design.columns.shape[1] + 3 * design.strata[0].removed.shape[1] + 12 * len(design.terms)
+    require_memory(8.0 * (genes * held + 4 * samples * min(samples, genes)), f"This model on {counted(genes, 'gene')}")
     mean, total, factor = np.empty((3, genes))
     strata = [_empty_fit(stratum, genes) for stratum in design.strata]
     summaries = None if design.summariser is None else np.empty((len(design.summariser), genes))
