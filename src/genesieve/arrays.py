@@ -1,4 +1,4 @@
-"""Array types that every kernel shares."""
+"""The array types, and the sum, that every kernel shares."""
 
 from typing import Any, TypeAlias
 
@@ -8,3 +8,8 @@ from numpy.typing import NDArray
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
+
+
+def squares(values: Floats) -> Floats:
+    """Sums of squares down the columns, of one matrix or of each in a stack."""
+    return np.einsum("...ij,...ij->...j", values, values)

@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from genesieve.arrays import Ints
+from genesieve.arrays import Floats, Ints
 from genesieve.errors import InputError, check_count
 
 Task = TypeVar("Task")
@@ -39,6 +39,10 @@ def stream(seed: int, *key: str | int) -> np.random.Generator:
 def permutations(rng: np.random.Generator, size: int, count: int) -> Ints:
     """`count` random orders of `size` items, one a row."""
     return rng.permuted(np.tile(np.arange(size), (count, 1)), axis=1)
+
+
+def random_signs(rng: np.random.Generator, *shape: int) -> Floats:
+    return 2.0 * rng.integers(2, size=shape) - 1
 
 
 def batches(total: int, size: int) -> list[slice]:

@@ -82,10 +82,12 @@ def asca(
         requested = requested_components(components, plan)
         sheet = sample_sheet(plan.variables, plan.names, joined.expression.samples)
         cells = cell_table(plan.variables, plan.factors, sheet)
-        layout = Layout(cells, {name: plan.variables.centres[name] for name in plan.names if name in numeric}, {})
-        references = {name: layout.setting(name, value) for name, value in (reference or {}).items()}
+        layout = Layout(
+            cells, {name: plan.variables.centres[name] for name in plan.names if name in numeric}, reference or {}
+        )
+        references = {name: layout.setting(name, value) for name, value in layout.references.items()}
         for text in contrasts:  # so that a misspelled level is refused before the work
-            Layout(cells, layout.numeric, references).expand(layout.parse(text))
+            layout.expand(layout.parse(text))
 
         prepared = prepare_expression(joined.expression, transform, n_jobs, _smallest_group(plan))
         fit = fit_genes(plan, prepared, scale, n_jobs)

@@ -8,12 +8,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from genesieve.arrays import Floats
+from genesieve.arrays import Floats, squares
 from genesieve.factorial.decomposition import Components
 from genesieve.factorial.model.design import Design
 from genesieve.factorial.model.fit import TINY, Fit
-from genesieve.factorial.model.subspaces import squares
-from genesieve.resampling import batches, stream
+from genesieve.resampling import batches, random_signs, stream
 
 RESAMPLES = 200
 MARGIN = 1.96  # standard errors either side, for 95%
@@ -61,7 +60,7 @@ def _resampled_noise(design: Design, maps: Floats, count: int, rng: np.random.Ge
             continue
         on_rows = design.on_stratum(number, maps)
         units = np.arange(len(stratum.basis)) if stratum.subjects is None else stratum.subjects
-        signs = 2.0 * rng.integers(2, size=(count, 1, units.max() + 1))[:, :, units] - 1
+        signs = random_signs(rng, count, 1, units.max() + 1)[:, :, units]
         # Residuals are smaller than the noise by what the fit took. A subject's own level takes nothing from contrasts.
         taken = squares((stratum.basis if stratum.subjects is None else stratum.model).T)
         flipped = (on_rows / np.sqrt(np.maximum(1 - taken, 1e-9)) * signs).reshape(-1, len(units))

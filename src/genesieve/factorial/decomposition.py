@@ -6,11 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from genesieve.arrays import Floats
+from genesieve.arrays import Floats, squares
 from genesieve.errors import InputError, check_choice, check_count
 from genesieve.factorial.model.design import Design
 from genesieve.factorial.model.fit import TINY, Fit
-from genesieve.factorial.model.subspaces import squares
 
 _ROUND_OFF = 1e-13  # of the largest squared singular value
 

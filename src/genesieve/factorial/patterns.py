@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from genesieve.arrays import Floats, Ints
-from genesieve.factorial.model.subspaces import squares
+from genesieve.arrays import Floats, Ints, squares
 
 MOST_SEEDS = 600
 

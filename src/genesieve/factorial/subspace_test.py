@@ -10,9 +10,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from genesieve.arrays import Floats
-from genesieve.factorial.model.subspaces import Spectra, squares, without
-from genesieve.resampling import permutations
+from genesieve.arrays import Floats, squares
+from genesieve.factorial.model.subspaces import Spectra, without
+from genesieve.resampling import permutations, random_signs
 
 SHUFFLED_ROWS = range(10, 301)
 _ENOUGH = 50  # draws as extreme as the data, at which a test is decided
@@ -63,7 +63,7 @@ def _shuffler(
     lost = (squares(tested.T) - width / rows) * reduced.shape[1] / rows
 
     def draw(count: int) -> Floats:
-        orders, signs = permutations(rng, rows, count), 2.0 * rng.integers(2, size=(count, 1, rows)) - 1
+        orders, signs = permutations(rng, rows, count), random_signs(rng, count, 1, rows)
         flat = (tested[orders].swapaxes(1, 2) * signs).reshape(-1, rows)
         frames, images = ((flat @ matrix).reshape(count, width, rows) for matrix in (projector, kernel))
         return _held(frames, images) + lost[orders] @ excess

@@ -5,27 +5,29 @@ from typing import Any
 
 import numpy as np
 
-from genesieve.arrays import Floats, Ints
+from genesieve.arrays import Floats, Ints, squares
 from genesieve.factorial.model.coding import Piece, Variables, indicators, pure_columns
 from genesieve.factorial.model.design import varies_within
 from genesieve.factorial.model.fit import TINY, Fit, sketches
 from genesieve.factorial.model.gaps import fit_with_gaps
 from genesieve.factorial.model.stratum import Stratum
-from genesieve.factorial.model.subspaces import Spectra, root, span, squares
+from genesieve.factorial.model.subspaces import Spectra, root, span
 from genesieve.factorial.subspace_test import SHUFFLED_ROWS, subspace_p
 from genesieve.resampling import in_threads, stream
 
 
 def term_p_values(fit: Fit, draws: int, seed: int) -> dict[str, float]:
     """A term that is tested in several pieces gets the smallest p-value times their number."""
-    design, whole = fit.design, Spectra(fit.unit_sketch)
+    design, whole = fit.design, [Spectra(fit.unit_sketch)]  # by stratum
+    if design.summariser is not None:
+        whole.append(Spectra(design.summariser @ fit.unit_sketch))
     tasks = [(number, *one) for number, stratum in enumerate(design.strata) for one in _hypotheses(stratum)]
 
     def p_value(task: int) -> float:
         number, _, piece, test = tasks[task]
         stratum = design.strata[number]
         reduced = np.hstack([stratum.removed, stratum.model @ span(np.eye(test.shape[1]), test.T)])
-        sketch = Spectra(_sketch(fit, number, reduced)) if number or fit.prepared.has_gaps else whole
+        sketch = Spectra(_sketch_with_gaps(fit, number, reduced)) if fit.prepared.has_gaps else whole[number]
         problem: tuple[Spectra, Floats, Floats] = (sketch, reduced, stratum.model @ test.T)
         if piece is not None and stratum.subjects is not None:
             problem = _by_subject(sketch.values, reduced, piece, design.variables, stratum.subjects)
@@ -49,10 +51,8 @@ def _hypotheses(stratum: Stratum) -> Iterator[tuple[str, Piece | None, Floats]]:
         start = stop
 
 
-def _sketch(fit: Fit, number: int, reduced: Floats) -> Floats:
+def _sketch_with_gaps(fit: Fit, number: int, reduced: Floats) -> Floats:
     """A sketch of the genes, all weighing alike. Gaps hold what the model without the term would fit."""
-    if not fit.prepared.has_gaps:
-        return fit.design.on_samples(number, np.eye(len(reduced))) @ fit.unit_sketch
 
     def residuals(part: slice) -> list[Floats]:
         values = fit.observed(part, number)

@@ -8,15 +8,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from genesieve.arrays import Bools, Floats, Ints
+from genesieve.arrays import Bools, Floats, Ints, squares
 
 _FEWEST_SAMPLES = 4
 
 
 def is_spiky(genes: Floats) -> Bools:
     """Genes of length 1 that rest on fewer than four samples: 1 / sum(x^4) counts them."""
-    squares = genes * genes
-    return np.einsum("ij,ij->j", squares, squares) > (1 + 1e-9) / _FEWEST_SAMPLES
+    return squares(genes * genes) > (1 + 1e-9) / _FEWEST_SAMPLES
 
 
 def best_by_kind(values: Floats, spiky: Bools) -> Floats:

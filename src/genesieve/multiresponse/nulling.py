@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from genesieve.arrays import Floats, Ints
+from genesieve.arrays import Floats, Ints, squares
 from genesieve.multiresponse.covariance import Covariance
 from genesieve.multiresponse.scores import filter_score
 from genesieve.multiresponse.shuffles import GeneSource
@@ -28,10 +28,10 @@ class Nulling:
 
     @classmethod
     def start(cls, genes: Floats, covariance: Covariance, statistic: str) -> "Nulling":
-        lengths, shares = np.einsum("ij,ij->j", genes, genes), covariance.shares
-        squares = filter_score(statistic, covariance).squares(genes)
-        filtered = lengths - (shares * (2 - shares)) @ squares if statistic == "snr" else None
-        return cls(genes, covariance, statistic, (), lengths, lengths - shares @ squares, filtered)
+        lengths, shares = squares(genes), covariance.shares
+        on_axes = filter_score(statistic, covariance).squares(genes)
+        filtered = lengths - (shares * (2 - shares)) @ on_axes if statistic == "snr" else None
+        return cls(genes, covariance, statistic, (), lengths, lengths - shares @ on_axes, filtered)
 
     @cached_property
     def positions(self) -> Ints:

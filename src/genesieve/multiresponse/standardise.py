@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from genesieve.arrays import Bools, Floats, Ints
+from genesieve.arrays import Bools, Floats, Ints, squares
 from genesieve.resampling import batches
 
 CENTRES = ("each-response", "each-sample")
@@ -65,15 +65,15 @@ def adjust(values: Floats, basis: Floats, present: Bools | None) -> tuple[Floats
         means = values.sum(axis=0) / np.maximum(present.sum(axis=0), 1)
         values -= means
         values *= present
-    before = squares = np.einsum("ij,ij->j", values, values)
+    before = left = squares(values)
     if basis.size:
         if present is None:
             values -= basis @ (basis.T @ values)
         else:
             design = np.column_stack([np.ones(samples), basis])
             values -= (design @ least_squares(design, values, present)) * present
-        squares = np.einsum("ij,ij->j", values, values)
-    return means, np.where(squares > _NOTHING_LEFT * before + samples * (1e-14 * means) ** 2, squares, 0)
+        left = squares(values)
+    return means, np.where(left > _NOTHING_LEFT * before + samples * (1e-14 * means) ** 2, left, 0)
 
 
 def unit_columns(values: Floats, basis: Floats, present: Bools | None) -> Floats:
@@ -82,8 +82,8 @@ def unit_columns(values: Floats, basis: Floats, present: Bools | None) -> Floats
     return values
 
 
-def inverse_root(squares: Floats) -> Floats:
-    return np.divide(1, np.sqrt(np.abs(squares)), out=np.zeros_like(squares), where=squares > 0)
+def inverse_root(sums: Floats) -> Floats:
+    return np.divide(1, np.sqrt(np.abs(sums)), out=np.zeros_like(sums), where=sums > 0)
 
 
 def presence(values: Floats) -> Bools | None:
@@ -109,6 +109,6 @@ def standardise_responses(responses: Floats, basis: Floats, centre: str) -> Stan
     counted = np.ones(values.shape, bool) if present is None else present
     size = np.abs(values).max()
     values -= counted * (values.sum(axis=1) / np.maximum(counted.sum(axis=1), 1))[:, None]
-    variance = np.einsum("ij,ij->j", values, values) / np.maximum(counted.sum(axis=0) - 1, 1)
+    variance = squares(values) / np.maximum(counted.sum(axis=0) - 1, 1)
     y = (values + means - means.mean()) * inverse_root(np.where(variance > (1e-10 * size) ** 2, variance, 0))
     return Standardised(y, y - y.mean(axis=1, keepdims=True))

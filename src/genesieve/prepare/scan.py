@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from genesieve.arrays import Bools, Floats, Ints
+from genesieve.arrays import Bools, Floats, Ints, squares
 from genesieve.errors import InputError
 from genesieve.resampling import batches, in_threads
 from genesieve.tables.matrix import Matrix
@@ -79,5 +79,5 @@ def _scan_part(matrix: Matrix, part: slice, role: str) -> tuple[Ints, Floats, Fl
         block[gaps] = 0
     count = np.maximum(present, 1)
     shift = np.ones(len(block)) @ block / count
-    square = np.einsum("ij,ij->j", block, block) / count
+    square = squares(block) / count
     return present, origin + shift, square - shift**2, square <= (1e-14 * origin) ** 2, smallest, largest

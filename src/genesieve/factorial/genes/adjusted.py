@@ -5,11 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from genesieve.arrays import Bools, Floats
+from genesieve.arrays import Bools, Floats, squares
 from genesieve.factorial.genes.fences import clipped, clipped_around, fences_of
 from genesieve.factorial.genes.plain import PlainTest
 from genesieve.factorial.model.moderation import Prior, fit_prior, nominally_significant
-from genesieve.factorial.model.subspaces import squares
 from genesieve.prepare.scan import in_parts
 
 _STRONGER = 2.0  # times the F. Outliers that share a cell raise all terms about alike

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from genesieve.arrays import Ints
+from genesieve.arrays import Ints, squares
 from genesieve.factorial.genes.adjusted import AdjustedTest
 from genesieve.factorial.genes.calibration import BINS, Judged, count_draws, judge
 from genesieve.factorial.genes.fences import clipped
@@ -10,7 +10,6 @@ from genesieve.factorial.genes.mixture import LEAST_SEEDS, SEED_LEVEL, Mixture, 
 from genesieve.factorial.genes.null_designs import NullDesigns
 from genesieve.factorial.genes.plain import CLEAR_LEVEL
 from genesieve.factorial.genes.plain_nulls import as_f, as_single, draw_batches, projected, summed
-from genesieve.factorial.model.subspaces import squares
 
 _FIRST_GENES = 6000  # at least so many, and a fifth, are shuffled first
 _ENOUGH = 20  # null values beyond a list's cut

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from genesieve.arrays import Bools, Floats
-from genesieve.factorial.model.subspaces import squares
+from genesieve.arrays import Bools, Floats, squares
 
 _FENCE = 2.5  # robust deviations from the median
 _ROUNDS = 2  # the first fit still follows the outliers

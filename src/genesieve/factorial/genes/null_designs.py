@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from genesieve.arrays import Floats, Ints
+from genesieve.arrays import Floats, Ints, squares
 from genesieve.factorial.genes.calibration import BINS
 from genesieve.factorial.model.stratum import Stratum
-from genesieve.factorial.model.subspaces import squares, without
-from genesieve.resampling import batches, permutations
+from genesieve.factorial.model.subspaces import without
+from genesieve.resampling import batches, permutations, random_signs
 from genesieve.tables import require_memory
 
 _LEAST_SHUFFLES = 39  # with the data themselves, the fewest that resolve 0.025
@@ -32,13 +32,14 @@ def null_designs(stratum: Stratum, count: int, rng: np.random.Generator) -> Null
     """
     model, subjects = stratum.model, stratum.subjects
     require_memory(count * (24.0 * model.size + 24.0 * BINS * (len(stratum.tests) + 2)), f"Making {count:,} shuffles")
+    signs: Floats
     units = np.arange(len(model)) if subjects is None else subjects
     tries = 4 * count + _SPARE if units.max() < 30 else count
     if subjects is None:
         orders, signs = permutations(rng, len(model), tries), np.ones((tries, len(model)))
     else:
         orders = np.tile(np.arange(len(model)), (tries, 1))
-        signs = (2.0 * rng.integers(2, size=(tries, units.max() + 1)) - 1)[:, units]
+        signs = random_signs(rng, tries, units.max() + 1)[:, units]
     # Two shuffles that span the same columns give a random probe the same length.
     probe = rng.standard_normal(len(model))
     moved = np.empty(orders.shape)

@@ -6,12 +6,11 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
-from genesieve.arrays import Bools, Floats, Ints
+from genesieve.arrays import Bools, Floats, Ints, squares
 from genesieve.factorial.genes.fences import clipped, fences_of
 from genesieve.factorial.model.fit import TINY, Fit, StratumFit
 from genesieve.factorial.model.moderation import Prior, equivalent_f, fit_prior, nominally_significant
 from genesieve.factorial.model.stratum import Stratum
-from genesieve.factorial.model.subspaces import squares
 from genesieve.prepare.scan import column_parts, in_parts
 
 CLEAR_LEVEL = 0.05

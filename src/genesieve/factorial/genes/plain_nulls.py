@@ -6,13 +6,12 @@ from functools import partial, reduce
 
 import numpy as np
 
-from genesieve.arrays import Floats, Ints
+from genesieve.arrays import Floats, Ints, squares
 from genesieve.factorial.genes.calibration import BINS, count_draws
 from genesieve.factorial.genes.null_designs import NullDesigns
 from genesieve.factorial.genes.plain import PlainTest
 from genesieve.factorial.model.fit import all_tests
 from genesieve.factorial.model.gaps import covariances
-from genesieve.factorial.model.subspaces import squares
 from genesieve.prepare.scan import column_parts
 from genesieve.resampling import batches, in_threads
 

@@ -7,13 +7,13 @@ from typing import TypeVar
 
 import numpy as np
 
-from genesieve.arrays import Bools, Floats, Ints
+from genesieve.arrays import Bools, Floats, Ints, squares
 from genesieve.errors import counted
 from genesieve.factorial.model.coding import indicators
 from genesieve.factorial.model.design import Design
 from genesieve.factorial.model.gaps import fit_with_gaps
 from genesieve.factorial.model.stratum import Stratum
-from genesieve.factorial.model.subspaces import root, squares
+from genesieve.factorial.model.subspaces import root
 from genesieve.prepare import Prepared
 from genesieve.prepare.scan import in_parts
 from genesieve.tables import require_memory
@@ -71,11 +71,11 @@ class Fit:
         block -= self.mean[part]
         return block
 
-    def completed(self, part: slice, number: int = 0) -> Floats:
-        """The same, with fitted values at the gaps."""
-        block, fit = self.observed(part, number), self.strata[number]
+    def completed(self, part: slice) -> Floats:
+        """The samples' centred values, with fitted values at the gaps."""
+        block, fit = self.observed(part), self.strata[0]
         if fit.incomplete[part].any():
-            np.copyto(block, self.design.strata[number].basis @ fit.coordinates[:, part], where=np.isnan(block))
+            np.copyto(block, self.design.strata[0].basis @ fit.coordinates[:, part], where=np.isnan(block))
         return block
 
     def over_parts(self, function: Callable[[slice], Value], label: str) -> Iterator[Value]:

@@ -26,11 +26,6 @@ def without(values: Floats, basis: Floats) -> Floats:
     return values - basis @ (basis.T @ values)
 
 
-def squares(values: Floats) -> Floats:
-    """Sums of squares down the columns, of one matrix or of each in a stack."""
-    return np.einsum("...ij,...ij->...j", values, values)
-
-
 @dataclass(frozen=True)
 class Spectra:
     """Singular values of one matrix with different things projected out, through its smaller Gram matrix."""
