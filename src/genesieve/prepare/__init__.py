@@ -3,7 +3,7 @@
 from genesieve.prepare.again import as_analysed
 from genesieve.prepare.ceilings import piled_ends
 from genesieve.prepare.expression import Measurements, measurements, prepare_expression
-from genesieve.prepare.factors import Factor, as_factor, as_numbers, covariate_columns
+from genesieve.prepare.factors import Factor, as_factor, as_numbers, covariate_columns, id_columns, id_factor
 from genesieve.prepare.normalisation import shift_sentence
 from genesieve.prepare.prepared import Prepared, widen
 from genesieve.prepare.quality import sample_quality
@@ -19,6 +19,8 @@ __all__ = [
     "as_factor",
     "as_numbers",
     "covariate_columns",
+    "id_columns",
+    "id_factor",
     "measurements",
     "piled_ends",
     "prepare_expression",

@@ -190,8 +190,8 @@ def measurements(
         specimens = as_factor(per_sample(replicates, joined, "replicates"))
         if not isinstance(replicates, str):
             options["replicates"] = _by_run(specimens, joined)
-        if isinstance(replicates, str) and joined.sheet is not None and replicates in joined.sheet:
-            used_up.append(replicates)
+        if isinstance(replicates, str) and joined.sheet is not None and specimens.name in joined.sheet:
+            used_up.append(specimens.name)
         measured = _combined(measured, specimens, [name for name in needed if name not in used_up], n_jobs)
     return replace(measured, joined=_without_columns(measured.joined, used_up))
 

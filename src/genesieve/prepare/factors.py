@@ -1,13 +1,17 @@
 """Columns of a sample sheet as factors or numbers."""
 
+import re
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from genesieve.arrays import Floats, Ints
-from genesieve.errors import InputError, listing
+from genesieve.errors import InputError, check_choice, listing, option
 from genesieve.tables import natural_key
+
+_COLON_OUTSIDE_BACKTICKS = re.compile(r":(?=(?:[^`]*`[^`]*`)*[^`]*$)")
 
 
 @dataclass(frozen=True)
@@ -74,6 +78,41 @@ def as_factor(column: pd.Series) -> Factor:
         _refuse_near_copies(column.name, levels)
     positions = {level: position for position, level in enumerate(levels)}
     return Factor(str(column.name), levels, np.array([positions[name] for name in names]))
+
+
+def id_columns(ids: object, columns: Collection[str], name: str) -> list[str]:
+    """Those of a sheet's `columns` that the value `ids` of option `name` stands for.
+
+    "mouse" names one, and "group:mouse" two, for ids that restart in each group. Backticks may quote a name, as in a
+    formula. A column's own name is never split.
+
+    >>> id_columns("group : `mouse id`", ["group", "mouse id"], "subject")
+    ['group', 'mouse id']
+    """
+    if not isinstance(ids, str):
+        raise InputError(f"{option(name)} takes a column's name, or several as in 'group:mouse'; got {ids!r}.")
+    names = [ids] if ids in columns else [part.strip().strip("`") for part in _COLON_OUTSIDE_BACKTICKS.split(ids)]
+    for column in names:
+        check_choice(f"column for {option(name, bare=True)}", column, columns)
+    return names
+
+
+def id_factor(sheet: pd.DataFrame, ids: str, name: str) -> Factor:
+    """A level for each combination of values in the `id_columns` of a sheet.
+
+    >>> id_factor(pd.DataFrame({"group": list("aab"), "mouse": [1, 2, 1]}), "group:mouse", "subject").levels
+    ['a:1', 'a:2', 'b:1']
+    """
+    return crossed(ids, [as_factor(sheet[column]) for column in id_columns(ids, list(sheet.columns), name)])
+
+
+def crossed(name: str, factors: Sequence[Factor]) -> Factor:
+    """A level, such as "ctrl:24", for each combination of the factors' levels that occurs."""
+    codes = np.zeros(len(factors[0].codes), np.intp)
+    for factor in factors:
+        _, first, codes = np.unique(codes * len(factor.levels) + factor.codes, return_index=True, return_inverse=True)
+    levels = [":".join(factor.levels[factor.codes[sample]] for factor in factors) for sample in first]
+    return Factor(name, levels, codes)
 
 
 def _refuse_near_copies(name: object, levels: list[str]) -> None:

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genesieve.errors import InputError, check_choice, counted, listing, option
-from genesieve.prepare.factors import as_factor
+from genesieve.errors import InputError, counted, listing, option
+from genesieve.prepare.factors import id_columns, id_factor
 from genesieve.tables.matrix import Joined
 
 
@@ -46,11 +46,8 @@ def _is_by_position(source: pd.Series, samples: pd.Index) -> bool:
 def _from_sheet(source: str, sheet: pd.DataFrame | None, name: str) -> pd.Series:
     if sheet is None:
         raise InputError(f"{option(name, source)} names a column, but no design or covariates were given.")
-    columns = [source] if source in sheet else [column.strip() for column in source.split(":")]
-    for column in columns:
-        check_choice(f"column for {option(name, bare=True)}", column, list(map(str, sheet.columns)))
+    columns = id_columns(source, list(map(str, sheet.columns)), name)
     if len(columns) == 1:
         return sheet[columns[0]]
-    factors = [as_factor(sheet[column]) for column in columns]
-    labels = zip(*(np.array(factor.levels)[factor.codes] for factor in factors), strict=True)
-    return pd.Series([":".join(label) for label in labels], sheet.index, name=source)
+    factor = id_factor(sheet, source, name)
+    return pd.Series(np.array(factor.levels)[factor.codes], sheet.index, name=source)
