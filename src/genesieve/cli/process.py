@@ -3,10 +3,11 @@
 import atexit
 import gc
 import os
-import signal
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 
+from genesieve.cli.interrupts import stopped_by_signals
 from genesieve.cli.messages import say
 from genesieve.errors import GenesieveError
 
@@ -16,8 +17,7 @@ _INTERRUPTED = 130
 _NO_READER = 141
 
 
-def _set_up_process() -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a cancelled job cleans up as Ctrl-C does
+def _collect_less_garbage() -> None:
     # Imports make many objects and little garbage: searching them for cycles would take a tenth of a short run.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
@@ -25,13 +25,15 @@ def _set_up_process() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, by default the process's own, and return its exit status."""
-    if arguments is None:
-        _set_up_process()
+    owns_process = arguments is None
+    if owns_process:
+        _collect_less_garbage()
     try:
-        from genesieve.cli.app import execute  # here, so that Ctrl-C is clean from the start
+        with stopped_by_signals() if owns_process else nullcontext():
+            from genesieve.cli.app import execute  # here, so that Ctrl-C is clean from the start
 
-        execute(sys.argv[1:] if arguments is None else arguments)
-        sys.stdout.flush()
+            execute(sys.argv[1:] if arguments is None else arguments)
+            sys.stdout.flush()
     except GenesieveError as error:
         say(f"Error: {error}")
     except MemoryError:

@@ -83,9 +83,9 @@ def study(
             sample_map=file(options.sample_map, "sample_map", flags),
             **{option: flags[option] for option in as_given},
         )
-    except KeyboardInterrupt as interrupt:
+    except BaseException as error:  # an interrupt may arrive as any error
         if checkpoint.exists():
-            interrupt.add_note(f"The same command resumes from {checkpoint.name}.")
+            error.add_note(f"The same command resumes from {checkpoint.name}.")
         raise
     if options.checkpoint is None:
         checkpoint.unlink(missing_ok=True)
