@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from scipy import special
 
 from genesieve.arrays import Floats
 from genesieve.errors import check_count, counted
 from genesieve.factorial.changes import FittedMeans, fitted_along, with_baseline_in_every_arm
+from genesieve.intervals import t_multiplier
 from genesieve.plots.canvas import Canvas
 from genesieve.plots.cells import Profiles, along, levels_of
 from genesieve.plots.naming import find_genes, gene_names
@@ -53,8 +53,7 @@ class GeneProfiles:
     @cached_property
     def margins(self) -> Floats:
         """Genes x settings: half the width of each mean's 95% interval."""
-        distinct, where = np.unique(np.round(np.asarray(self.result.mean_df, float), 1), return_inverse=True)
-        return special.stdtrit(distinct, 0.975)[where].reshape(-1, 1) * self.fitted.errors
+        return t_multiplier(np.asarray(self.result.mean_df, float), 0.05).reshape(-1, 1) * self.fitted.errors
 
     @property
     def units(self) -> ValueUnits:
