@@ -35,6 +35,17 @@ def test_workers_end_with_a_parent_that_is_killed():
     assert len(children) >= 2
 
 
+def test_ctrl_c_does_not_reach_the_workers():
+    work = "import signal; from genesieve.studies.execution import locally\n"
+    work += "list(locally(signal.raise_signal, dict.fromkeys(range(4), signal.SIGINT), 2))"
+    finished = subprocess.run(
+        [sys.executable, "-c", work],
+        capture_output=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    assert (finished.returncode, finished.stderr) == (0, b"")
+
+
 @pytest.fixture
 def dask(tmp_path):
     """Starts `dask scheduler` or `dask worker`, which meet through a file."""

@@ -1,14 +1,17 @@
 """Numbered tasks on this machine's cores, or on a Dask cluster. Results come as they finish."""
 
 import os
+import signal
+import sys
 import threading
 import time
 import warnings
-from collections.abc import Callable, Generator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import CancelledError
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from importlib import metadata
+from multiprocessing import resource_tracker
 from typing import Any, TypeVar
 
 from genesieve.errors import GenesieveError, InputError, option
@@ -44,6 +47,20 @@ def _end_with(parent: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
+@contextmanager
+def _workers_deaf_to_ctrl_c() -> Iterator[None]:
+    """A terminal signals the workers too, and one that is starting would print a traceback. Their parent ends them."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # now, since its start unblocks the signal
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})  # a new process inherits this
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 def locally(
     work: Callable[[Task], Value], tasks: Mapping[int, Task], n_jobs: int
 ) -> Generator[tuple[int, Value], None, None]:
@@ -58,17 +75,19 @@ def locally(
         initializer=_end_with,
         initargs=(os.getpid(),),
     )
-    results = pool(delayed(_numbered)(work, item) for item in tasks.items())
-    try:
-        for result in results:  # noqa: UP028 (`yield from` would close the results before the warning is silenced)
-            yield result
-    except TerminatedWorkerError as error:
-        raise GenesieveError(
-            f"A worker was killed, perhaps for lack of memory: try fewer {option('n_jobs', bare=True)}. {_RESUME}"
-        ) from error
-    finally:
-        with warnings.catch_warnings(action="ignore"):  # joblib warns of the tasks that an interrupt cancels
-            results.close()
+    with pool:
+        with _workers_deaf_to_ctrl_c():
+            results = pool(delayed(_numbered)(work, item) for item in tasks.items())
+        try:
+            for result in results:  # noqa: UP028 (`yield from` would close the results before the warning is silenced)
+                yield result
+        except TerminatedWorkerError as error:
+            raise GenesieveError(
+                f"A worker was killed, perhaps for lack of memory: try fewer {option('n_jobs', bare=True)}. {_RESUME}"
+            ) from error
+        finally:
+            with warnings.catch_warnings(action="ignore"):  # joblib warns of the tasks that an interrupt cancels
+                results.close()
 
 
 def on_cluster(
