@@ -19,7 +19,7 @@ from genesieve.factorial.genes.notes import findings, model_notes, weights_by_sa
 from genesieve.factorial.model.curves import Smooth, requested_curves
 from genesieve.factorial.model.design import build_design, columns_used
 from genesieve.factorial.model.fit import SCALES, fit_genes
-from genesieve.factorial.model.subjects import refuse_restarting_ids
+from genesieve.factorial.model.subjects import refuse_restarting_ids, restarting_block_notes
 from genesieve.factorial.result import PER_TERM, AscaResult
 from genesieve.factorial.rules import NO_CONTROL, Level, Rule, choose
 from genesieve.factorial.selection import find_limits, select_genes
@@ -193,6 +193,7 @@ def asca(
         prepared = measured.prepare(columns=plan.columns, factors=grouped, blocks=blocks, subjects=subjects)
         if subject is not None:
             refuse_restarting_ids(prepared, plan.variables, plan.columns, subject, blocks)
+        block_notes = [] if subject else restarting_block_notes(prepared, plan.variables, plan.columns, blocks)
         set_model, set_notes = fit_sets(
             collection, prepared, plan.columns, plan.variables.block_columns(blocks), subjects
         )
@@ -215,7 +216,14 @@ def asca(
         columns |= made
         order = ["selected", "p", "q", "f", "over_limit", "class", "absent"]
         order += [f"{name}.{term}" for term in parts for name in PER_TERM]
-        notes = [*joined.notes, *plan.notes, *prepared.notes, *set_notes, *model_notes(models, sheet.index)]
+        notes = [
+            *joined.notes,
+            *plan.notes,
+            *block_notes,
+            *prepared.notes,
+            *set_notes,
+            *model_notes(models, sheet.index),
+        ]
         errors = {} if intervals == "none" else standard_errors(fit, parts, intervals == "all", seed)
         result = AscaResult(
             options={

@@ -53,7 +53,7 @@ class GeneProfiles:
     @cached_property
     def margins(self) -> Floats:
         """Genes x settings: half the width of each mean's 95% interval."""
-        return t_multiplier(np.asarray(self.result.mean_df, float), 0.05).reshape(-1, 1) * self.fitted.errors
+        return t_multiplier(np.array([self.result.mean_df]), 0.05) * self.fitted.errors
 
     @property
     def units(self) -> ValueUnits:

@@ -110,6 +110,13 @@ def test_ids_that_restart_stop_the_run_and_name_the_remedy(crossed, noise, mice)
     pd.testing.assert_frame_equal(one.contrast("state"), other.contrast("state"), rtol=0.02)
 
 
+@pytest.mark.parametrize(("shared", "is_named"), [({"group_cage": 0.3}, True), ({"cage": 0.3}, False), ({}, False)])
+def test_a_block_whose_ids_restart_gets_a_note_and_a_true_block_none(crossed, noise, shared, is_named):
+    design = crossed(2, group=["wt", "ko"], cage=range(4))
+    result = gs.asca(noise(design, genes=500, **shared), design, "group", blocks="cage")
+    assert any("subject='group:cage' in place of blocks='cage'" in note for note in result.notes) == is_named
+
+
 @pytest.mark.parametrize("donors", [2, 3, 6])
 @pytest.mark.parametrize("shared", [{}, {"donor": 0.5}, {"donor": 0.25, "donor_tissue": 0.5}])
 def test_the_same_subjects_in_every_level_are_accepted(crossed, noise, donors, shared):

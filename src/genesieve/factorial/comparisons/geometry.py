@@ -84,7 +84,7 @@ class Geometry:
 
         The shares add up to 0, and a variable that no place names must cancel. With x(u) the row of place u in the
         model that has a column for every combination of levels in each term, and X the cells' rows, l = sum_i shares_i
-        x(u_i) is estimable if l = a'X for some a (Searle, Linear Models, section 5.4). The weights are then
+        x(u_i) is estimable if l = a'X for some a. The weights are then
         a' `patterns`. Only inner products of rows are formed, since there can be far more such columns than cells.
         Each product of numeric variables has columns of its own, and is solved apart.
         """

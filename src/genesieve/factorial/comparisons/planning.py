@@ -91,10 +91,9 @@ class Planner:
         for name, levels in self.geometry.levels.items():
             held = [other for other in self.geometry.partners([name]) if self.geometry.levels[other]]
             if levels and held:
+                at_every_setting = Comparison.of_levels(name, None, None, dict.fromkeys(held, EVERY), None, None)
                 with suppress(NotEstimable):
-                    found += self.plan(Comparison.of_levels(name, None, None, dict.fromkeys(held, EVERY), None, None))[
-                        0
-                    ]
+                    found += self.plan(at_every_setting)[0]
         return [contrast.weights for contrast in found]
 
     def setting(self, name: str, value: object) -> Setting:

@@ -12,6 +12,7 @@ from genesieve.factorial.estimates import Estimates
 from genesieve.factorial.genes.lists import either, f_tail, judge
 from genesieve.factorial.genes.noise import Noise
 from genesieve.factorial.model.fit import TINY
+from genesieve.intervals import t_multiplier
 
 
 @dataclass(frozen=True)
@@ -33,9 +34,7 @@ def contrast_statistics(
         residual_df = min(noise.regression.residual_df for noise in estimates.noise)
         q = judge(tested.p, estimates.independent_genes, residual_df)[0]
     q = np.maximum(q, overall_q)
-    # Quantiles are slow, so genes share them. Saved results rely on this rounding for their intervals.
-    distinct, where = np.unique(tested.df.round(2), return_inverse=True)
-    margin = special.stdtrit(distinct, 1 - level / 2)[where] * tested.error
+    margin = t_multiplier(tested.df, level) * tested.error
     difference = tested.difference
     interval = {"lower": difference - margin, "upper": difference + margin}
     statistics = {"t": difference / tested.error, "p": tested.p, "q": q, "selected": q <= level}

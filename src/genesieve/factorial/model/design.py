@@ -16,9 +16,8 @@ from genesieve.factorial.model.curves import place_knots
 from genesieve.factorial.model.formula import Term, parse_model
 from genesieve.factorial.model.strata import build_strata, strata_note
 from genesieve.factorial.model.stratum import Stratum, columns_of
-from genesieve.factorial.model.subjects import subject_columns, subject_factor
 from genesieve.linalg import span
-from genesieve.prepare import as_factor, as_numbers
+from genesieve.prepare import as_factor, as_numbers, id_columns, id_factor
 
 
 @dataclass(frozen=True)
@@ -95,7 +94,7 @@ def columns_used(sheet: pd.DataFrame, model: str, subject: str | None, blocks: S
     """The sheet's columns that a design is built from."""
     columns = list(map(str, sheet.columns))
     in_model = [name for term in parse_model(model, columns) for name in term.variables]
-    return [*in_model, *blocks, *([] if subject is None else subject_columns(subject, columns))]
+    return [*in_model, *blocks, *([] if subject is None else id_columns(subject, columns, "subject"))]
 
 
 def _variables(
@@ -107,7 +106,7 @@ def _variables(
     curves: Mapping[str, int | None],
 ) -> Variables:
     in_model = list(dict.fromkeys(name for term in terms for name in term.variables))
-    subjects = {} if subject is None else {subject: subject_factor(sheet, subject)}
+    subjects = {} if subject is None else {subject: id_factor(sheet, subject, "subject")}
     aside = [*blocks, *subjects]
     for name in [*blocks, *numeric, *curves]:
         check_choice("design column", name, list(sheet.columns))

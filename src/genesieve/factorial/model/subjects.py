@@ -1,63 +1,73 @@
-"""Who the subjects are: one column, or ids that restart in each group."""
+"""The check for ids that restart in each group."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
-import pandas as pd
 
 from genesieve.arrays import Bools, Floats, Ints, squares
-from genesieve.errors import InputError, check_choice, listing, option
+from genesieve.errors import InputError, listing, option
 from genesieve.factorial.model.coding import Variables
 from genesieve.linalg import least_squares, span
-from genesieve.prepare import Factor, Prepared, as_factor
+from genesieve.prepare import Prepared
 
 _MOST_GENES = 2000  # evenly spaced; more would hardly sharpen a mean correlation
+_MOST_SAMPLES = 500  # for the check of blocks, whose cost grows with their square
 _LEAST_LIKENESS = 0.05  # a smaller correlation within subjects moves no test by much
 _CLEAR = 3.0  # standard errors
 _SHARED = 1 / 3  # of the likeness within a level: with few subjects, what shows them to be the same across levels
 
 
-def subject_columns(subject: object, columns: Collection[str]) -> list[str]:
-    """'mouse' names a column, and 'group:mouse' several."""
-    if not isinstance(subject, str):
-        raise InputError(f"{option('subject')} takes a column's name, or several as in 'group:mouse'; got {subject!r}.")
-    names = [subject] if subject in columns else [name.strip().strip("`") for name in subject.split(":")]
-    for name in names:
-        check_choice("design column", name, columns)
-    return names
-
-
-def subject_factor(sheet: pd.DataFrame, subject: str) -> Factor:
-    """A level for each combination of the values in the subject's columns."""
-    parts = [as_factor(sheet[name]) for name in subject_columns(subject, list(sheet.columns))]
-    combinations, codes = np.unique([part.codes for part in parts], axis=1, return_inverse=True)
-    levels = [":".join(part.levels[code] for part, code in zip(parts, row, strict=True)) for row in combinations.T]
-    return Factor(subject, levels, codes.ravel())
-
-
 def refuse_restarting_ids(
     prepared: Prepared, variables: Variables, columns: Floats, subject: str, blocks: Sequence[str]
 ) -> None:
-    """Stop where the samples of one id are alike within each level of a factor, and not from one level to the next.
-
-    Mouse 1 of one group is then not mouse 1 of the other. With one sample for each id and level there is nothing to
-    check: pairing independent samples costs degrees of freedom, and is valid. `columns` are the model's.
-    """
-    ids = variables.factors[subject].codes
-    units = {name: variables.cells([subject, name])[1] for name in variables.factors}
-    suspects = [name for name, unit in units.items() if ids.max() < unit.max() < len(ids) - 1]
-    if not suspects:
-        return
-    likeness = _likeness(prepared, span(np.hstack([columns, variables.block_columns(blocks)])))
-    restarting = [name for name in suspects if _restarts(likeness, ids, variables.factors[name].codes)]
-    if restarting:
+    """Stop where mouse 1 of one group is not mouse 1 of the other. `columns` are the model's."""
+    if restarting := _restarting_in(prepared, variables, columns, subject, blocks):
         remedy = option("subject", ":".join([*restarting, subject]))
         raise InputError(
-            f"The ids in {subject!r} seem to restart in each level of {listing(restarting)}: samples with one id are "
-            f"alike within a level, and unrelated across levels. Give {remedy}. That is also valid if they are the "
-            "same subjects, since the data show no link between their levels."
+            f"{_seen(subject, restarting)} Give {remedy}. That is also valid if they are the same subjects, since the "
+            "data show no link between their levels."
         )
+
+
+def restarting_block_notes(
+    prepared: Prepared, variables: Variables, columns: Floats, blocks: Sequence[str]
+) -> Iterator[str]:
+    """The same check on blocks. It cannot stop the run: true batches with a faint effect fail it one time in ten."""
+    if variables.samples > _MOST_SAMPLES:
+        return
+    for block in filter(variables.factors.__contains__, blocks):
+        others = [name for name in blocks if name != block]
+        if restarting := _restarting_in(prepared, variables, columns, block, others):
+            remedy = option("subject", ":".join([*restarting, block]))
+            yield (
+                f"{_seen(block, restarting)} If one id stands for other animals, cages or batches in each level, the "
+                f"lists are too long: give {remedy} in place of {option('blocks', block)}."
+            )
+
+
+def _seen(ids: str, restarting: list[str]) -> str:
+    return (
+        f"The ids in {ids!r} seem to restart in each level of {listing(restarting)}: samples with one id are alike "
+        "within a level, and unrelated across levels."
+    )
+
+
+def _restarting_in(
+    prepared: Prepared, variables: Variables, columns: Floats, column: str, blocks: Sequence[str]
+) -> list[str]:
+    """The factors within whose levels the samples of one id are alike, though not from one level to the next.
+
+    With one sample for each id and level there is nothing to check: pairing independent samples costs degrees of
+    freedom, and is valid.
+    """
+    ids = variables.factors[column].codes
+    units = {name: variables.cells([column, name])[1] for name in variables.factors}
+    suspects = [name for name, unit in units.items() if ids.max() < unit.max() < len(ids) - 1]
+    if not suspects:
+        return []
+    likeness = _likeness(prepared, span(np.hstack([columns, variables.block_columns(blocks)])))
+    return [name for name in suspects if _restarts(likeness, ids, variables.factors[name].codes)]
 
 
 def _likeness(prepared: Prepared, model: Floats) -> Floats:
