@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from scipy import stats
+from scipy import linalg, stats
 
 import genesieve as gs
+from genesieve.storage.records.gene_sets import SET_MODEL
 
 HALVES = slice(6), slice(6, 12)
 
@@ -37,20 +38,23 @@ def test_two_groups_follow_the_equations(correlated, sets):
     table = run(values, groups(6, 6), "group", sets).enrichment.set_index("set")
     first, second = (sum(naive_scores(values, genes)[half].var() for genes in sets.values()) for half in HALVES)
     df = 5 * (first + second) ** 2 / (first**2 + second**2)
-    for name, members in sets.items():
-        scores = naive_scores(values, members)
-        plain = stats.ttest_ind(scores[6:], scores[:6])
-        noise = (scores[6:].var() + scores[:6].var()) / 6
-        total = noise + between * (1 / 20 + 1 / 580)
-        t = abs(plain.statistic) * np.sqrt(noise / total)
-        assert table.at[name, "score"] == pytest.approx(t, rel=1e-5)
-        assert table.at[name, "p"] == pytest.approx(
-            2 * max(stats.t.sf(abs(plain.statistic), df), stats.t.sf(t, df * (total / noise) ** 2)), rel=1e-4
-        )
-        assert table.at[name, "direction"] == ("up" if plain.statistic > 0 else "down")
+    scores = pd.DataFrame({name: naive_scores(values, members) for name, members in sets.items()})
+    change = scores[6:].mean() - scores[:6].mean()
+    own = (scores[6:].var() + scores[:6].var()) / 6
+    of_genes = pd.Series({name: (residuals[members] ** 2).sum().mean() / 30 for name, members in sets.items()})
+    prior_df = min(1 + 2 / np.log(own / of_genes).var(ddof=0), df)
+    noise = (prior_df * stats.gmean(own / of_genes) * of_genes + df * own) / (prior_df + df)
+    df = 1 / (noise / of_genes / df + (1 - noise / of_genes) / (prior_df + df))
+    total = noise + between * (1 / 20 + 1 / 580)
+    t = abs(change) / np.sqrt(total)
+    p = 2 * np.maximum(stats.t.sf(abs(change) / np.sqrt(noise), df), stats.t.sf(t, df * (total / noise) ** 2))
+    assert_allclose(table["score"][list(sets)], t, rtol=1e-5)
+    assert_allclose(table["p"][list(sets)], p, rtol=1e-4)
+    assert (table["direction"][list(sets)] == np.where(change > 0, "up", "down")).all()
 
 
-def test_pairs_get_the_paired_t_test(correlated, sets):
+def test_a_few_sets_in_pairs_get_the_paired_t_test(correlated, sets):
+    sets = dict(list(sets.items())[:10])
     values = correlated(16, 2) + np.tile(correlated(8, 3), (2, 1))
     values.iloc[8:] += 0.2 * (values[:8].mean() - values[8:].mean()).to_numpy()  # so that no true spread is seen
     table = run(values, groups(8, 8).assign(donor=[*range(8)] * 2), "group", sets, subject="donor").enrichment
@@ -74,6 +78,38 @@ def test_a_moved_set_is_found_with_its_direction_and_its_leading_genes(correlate
     at_once = run(values, design, "group * time", sets, contrasts=["group,time=6", "group,time=24"])
     pd.testing.assert_frame_equal(later.enrichment, at_once.enrichment)
     assert later.enrichment.query("test == 'group=drug vs none,time=24' and selected")["set"].tolist()[0] == "set3"
+
+
+@pytest.mark.parametrize("subject", [None, "donor"])
+def test_a_folder_does_not_tell_the_samples_values(correlated, tmp_path, subject):
+    """Mixing the donors changes every value, and nothing that is saved of any set or gene."""
+    values = correlated(16, 6).iloc[:, :40]
+    rng = np.random.default_rng(7)
+    sets = {f"set{number}": rng.choice(values.columns, 8, replace=False).tolist() for number in range(100)}
+    contrasts = linalg.helmert(8)
+    mixing = contrasts.T @ stats.ortho_group.rvs(7, random_state=8) @ contrasts + 1 / 8
+    mixed = pd.DataFrame(np.kron(np.eye(2), mixing) @ values.to_numpy(), values.index, values.columns)
+    design = groups(8, 8).assign(donor=[*range(8)] * 2)
+    saved = []
+    for name, table in {"plain": values, "mixed": mixed}.items():
+        folder = run(table, design, "group", sets, subject=subject).save(tmp_path / name, report=False)
+        record = SET_MODEL.record(gs.load(folder).set_model)
+        noise = record.pop("subject_noise") or record.pop("sample_noise")
+        noise.pop("sample_squares", None)  # one number for each sample, over all sets
+        saved.append([value for value in (record | noise).values() if isinstance(value, np.ndarray)])
+    assert len(saved[0]) > 5
+    for one, other in zip(*saved, strict=True):
+        assert_allclose(one, other, atol=1e-5)
+
+
+def test_sets_lend_each_other_their_variance_in_a_small_study(correlated, sets):
+    def found(seed, given):
+        values = correlated(6, seed)
+        values.iloc[3:, :20] += 5
+        return run(values, groups(3, 3), "group", given).enrichment.set_index("set").at["set0", "p"] < 0.0025
+
+    alone = {"set0": sets["set0"]}
+    assert sum(found(seed, sets) for seed in range(20)) > sum(found(seed, alone) for seed in range(20)) + 3
 
 
 def null_p(make, runs=25):

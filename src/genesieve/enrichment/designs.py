@@ -1,22 +1,23 @@
 """Gene sets in a design: each set's score is fitted once, and can then be tested without the data."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from genesieve.arrays import Bools, Floats, Ints, squares
 from genesieve.enrichment.matching import match_sets
+from genesieve.enrichment.noise import SampleNoise, SubjectNoise, sandwich_of
 from genesieve.enrichment.reading import Collection
-from genesieve.enrichment.scores import score_sets
-from genesieve.enrichment.set_model import SetModel, independent_units
+from genesieve.enrichment.scores import GeneSpread, SetScores, members_of
+from genesieve.enrichment.set_model import SetModel
 from genesieve.errors import counted
 from genesieve.linalg import least_squares, span, weighted_grams, without
 from genesieve.prepare import Prepared
+from genesieve.prepare.grouping import group_sums
 from genesieve.resampling import batches
 
 _WORKING_CORRELATION = 0.5  # within subjects: it weighs subjects with missed visits, and the test is valid at any value
 _NOTHING = 1e-9
 _BATCH_VALUES = 1 << 20
+_LEAST_WIDTH = 128
 
 
 def fit_sets(
@@ -29,37 +30,46 @@ def fit_sets(
     if collection is None:
         return None, []
     samples, width = columns.shape
-    whitener = _whitener(subjects, samples)
+    units = np.arange(samples) if subjects is None else subjects
     removed = span(blocks)
     plain = np.hstack([removed, span(columns, removed)])
-    basis = span(whitener @ plain)
-    estimator = np.linalg.pinv(without(whitener @ columns, span(whitener @ removed)))
+    basis = span(_whitened(plain, subjects))
+    estimator = np.linalg.pinv(without(_whitened(columns, subjects), span(_whitened(removed, subjects))))
     usable = np.concatenate([_determined(prepared, part, plain) for part in prepared.parts()])
     positions = np.flatnonzero(usable)
     ids = prepared.ids[positions]
     matched = match_sets(collection, ids, prepared.matrix.annotation.take(prepared.kept[positions]))
 
-    def fitted() -> Iterator[tuple[slice, Floats]]:
-        for part in batches(len(positions), _BATCH_VALUES // samples):
-            values = _standardised(_values(prepared, positions[part]), plain, removed)
-            values = values if subjects is None else whitener @ values
-            yield part, np.vstack([estimator @ values, without(values, basis)])
+    sets = SetScores(matched, samples)
+    coefficient_spread = GeneSpread(matched, np.zeros(width, np.intp))
+    residual_spread = GeneSpread(matched, units)
+    gene_coefficients = []
+    gene_squares = np.empty(len(positions))
+    for part in batches(len(positions), max(_BATCH_VALUES // samples, _LEAST_WIDTH)):
+        values = _whitened(_standardised(_values(prepared, positions[part]), plain, removed), subjects)
+        coefficients = estimator @ values
+        gene_residuals = without(values, basis)
+        gene_squares[part] = squares(gene_residuals)
+        sets.add(part, values)
+        coefficient_spread.add(part, coefficients)
+        residual_spread.add(part, gene_residuals)
+        gene_coefficients.append(coefficients[:, matched.in_a_set[part]].astype(np.float32))
 
-    scored = score_sets(matched, ids, fitted(), slice(width))
-    sandwich = _sandwich(estimator, basis, subjects)
-    same_unit = np.eye(samples) if subjects is None else subjects[:, None] == subjects
-    gene_noise = sandwich @ (scored.covariance[width:, width:] * same_unit) @ sandwich.T
+    scores = sets.scores()
+    residuals = without(scores, basis)
+    gene_variances = matched.weights @ gene_squares / matched.sizes
+    sandwich = sandwich_of(estimator, basis, units)
     model = SetModel(
-        members=scored.members,
-        coefficients=scored.scores[:width],
-        residuals=scored.scores[width:].astype(np.float32),
-        gene_coefficients=scored.genes,
-        gene_spread=scored.covariance[:width, :width],
-        gene_noise=gene_noise,
+        members=members_of(matched, ids),
+        coefficients=estimator @ scores,
+        gene_variances=gene_variances,
+        correlations=squares(residuals) / np.maximum(gene_variances, _NOTHING),
+        gene_coefficients=np.hstack(gene_coefficients),
+        gene_spread=coefficient_spread.covariance().toarray(),
+        gene_noise=sandwich @ (residual_spread.covariance() @ sandwich.T),
         estimator=estimator,
-        sandwich=sandwich,
-        basis=basis,
-        subjects=subjects,
+        sample_noise=SampleNoise.of(residuals, sandwich, basis) if subjects is None else None,
+        subject_noise=None if subjects is None else SubjectNoise.of(residuals, sandwich, basis, subjects),
     )
     notes = [matched.note]
     if left_out := len(usable) - len(positions):
@@ -67,23 +77,16 @@ def fit_sets(
     return model, notes
 
 
-def _sandwich(estimator: Floats, basis: Floats, subjects: Ints | None) -> Floats:
-    """Each unit's columns of the estimator times (I - H)^(-1/2), with H that unit's block of the hat matrix."""
-    sandwich = np.empty_like(estimator)
-    for unit in independent_units(subjects, len(basis)):
-        sizes, vectors = np.linalg.eigh(np.eye(len(unit)) - basis[unit] @ basis[unit].T)
-        inverse_root = vectors / np.sqrt(np.where(sizes > _NOTHING, sizes, np.inf)) @ vectors.T
-        sandwich[:, unit] = estimator[:, unit] @ inverse_root
-    return sandwich
+def _whitened(values: Floats, subjects: Ints | None) -> Floats:
+    """`values` (n x columns) with independent rows, if those of one subject have the working correlation r.
 
-
-def _whitener(subjects: Ints | None, samples: int) -> Floats:
-    """n x n: makes samples independent, if those of one subject have the working correlation."""
-    whitener = np.eye(samples)
-    for group in independent_units(subjects, samples):
-        kept = (1 + len(group) * _WORKING_CORRELATION / (1 - _WORKING_CORRELATION)) ** -0.5
-        whitener[np.ix_(group, group)] -= (1 - kept) / len(group)
-    return whitener
+    Of the mean of a subject's m samples, the share (1 + m r / (1 - r))^(-1/2) stays.
+    """
+    if subjects is None:
+        return values
+    counts = np.bincount(subjects)
+    kept = (1 + counts * _WORKING_CORRELATION / (1 - _WORKING_CORRELATION)) ** -0.5
+    return values - (group_sums(values, subjects) * ((1 - kept) / counts)[:, None])[subjects]
 
 
 def _values(prepared: Prepared, genes: slice | Ints) -> Floats:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
@@ -12,14 +13,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from genesieve.arrays import Floats, Ints
+from genesieve.arrays import Bools, Floats, Ints
 from genesieve.enrichment.reading import Collection
 from genesieve.errors import InputError, counted, listing, option
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-LEAST_GENES = 5  # in a set, and outside it
+_LEAST_GENES = 5  # in a set, and outside it
 _LEAST_MATCHED = 0.05  # of the sets' ids or of the genes, whichever are fewer: under that, matches are coincidences
 _NUMERIC_IDS = re.compile(r"entrez|ncbi|gene.?id", re.IGNORECASE)  # other numbers, such as lengths, match by chance
 _SEVERAL = ";|///"
@@ -37,6 +38,10 @@ class Matched:
     background: Floats  # by gene: its weight among all genes that have a name
     found: dict[str, Any]  # `matched` of the sets' `listed` ids; `matched_by` "id" or a column of the annotation
     note: str
+
+    @cached_property
+    def in_a_set(self) -> Bools:
+        return np.bincount(self.weights.indices, minlength=len(self.background)) > 0
 
 
 def match_sets(collection: Collection, ids: pd.Index, annotation: pd.DataFrame) -> Matched:
@@ -73,13 +78,13 @@ def match_sets(collection: Collection, ids: pd.Index, annotation: pd.DataFrame) 
     shape = len(collection.members), len(known)
     members = csr_array((np.ones(present.sum(), bool), (owners[present], places[present])), shape=shape)
     sizes = np.diff(members.indptr)
-    testable = np.flatnonzero(np.minimum(sizes, len(known) - sizes) >= LEAST_GENES)
+    testable = np.flatnonzero(np.minimum(sizes, len(known) - sizes) >= _LEAST_GENES)
     by = "id" if source is None else f"the column {source!r}"
     note = f"Gene sets: {found[source]:,} of their {len(listed):,} ids match analysed genes, by {by}."
     if not len(testable):
-        raise InputError(f"{note} But no set has {LEAST_GENES} such genes and leaves out as many. Use other sets.")
+        raise InputError(f"{note} But no set has {_LEAST_GENES} such genes and leaves out as many. Use other sets.")
     if small := len(sizes) - len(testable):
-        note += f" Not tested, with fewer than {LEAST_GENES} genes in or outside them: {counted(small, 'set')}."
+        note += f" Not tested, with fewer than {_LEAST_GENES} genes in or outside them: {counted(small, 'set')}."
     names = np.array(list(collection.members), object)[testable].tolist()
     facts = {"matched": found[source], "listed": len(listed), "matched_by": source or "id"}
     return Matched(names, sizes[testable], members[testable] @ by_key, by_key.sum(axis=0), facts, note)

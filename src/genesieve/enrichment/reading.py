@@ -37,7 +37,7 @@ def read_gene_sets(source: GeneSets) -> Collection | None:
     inputs = {}
     for number, path in enumerate(paths, 1):
         _add_file(path, members)
-        inputs["gene_sets" if number == 1 else f"gene_sets {number}"] = provenance(path)
+        inputs["gene_sets" if number == 1 else f"gene_sets {number}"] = provenance(path) | {"role": "gene_sets"}
     return Collection(members, inputs)
 
 

@@ -11,12 +11,13 @@ from scipy import special
 
 from genesieve.arrays import Bools, Floats, Ints, squares
 from genesieve.cutoffs.fdr import benjamini_hochberg
-from genesieve.enrichment.matching import match_sets
+from genesieve.enrichment.matching import Matched, match_sets
 from genesieve.enrichment.reading import Collection
-from genesieve.enrichment.scores import score_sets, set_p
+from genesieve.enrichment.scores import GeneSpread, SetScores, members_of, sampling, set_p
 from genesieve.enrichment.table import set_table
 from genesieve.linalg import least_squares, span
 from genesieve.prepare import Prepared
+from genesieve.prepare.grouping import group_sums
 
 ALL_RESPONSES = "all responses"
 
@@ -42,29 +43,16 @@ def screen_sets(
     if collection is None:
         return None, []
     matched = match_sets(collection, genes.ids, genes.matrix.annotation.take(genes.kept))
-    scored = score_sets(matched, genes.ids, ((part, unit_genes(part)) for part in genes.parts()), slice(None))
-    basis = span(np.column_stack([np.ones(len(responses)), covariates]))
-    present = responses.notna().to_numpy()
-    y = _normal_scores(responses, basis, present)
-    effects = y.T @ scored.scores
-    if subjects is None:
-        noise, gene_noise, df = _pooled_noise(y, present, basis, scored.scores, scored.covariance)
-    else:
-        noise, gene_noise, df = _subject_noise(y, present, subjects, scored.scores, scored.covariance)
-    between = np.maximum(((scored.covariance @ y) * y).sum(axis=0) - gene_noise, 0)
-    noise = np.maximum(noise, 1e-50)
-    total = noise + np.outer(between, scored.members.sampling)
-    t = effects / np.sqrt(total)
-    p = set_p(effects**2, noise, total, (1, 1), df[:, None])
+    members = members_of(matched, genes.ids)
+    t, p, slopes = _tests(matched, genes, unit_genes, responses, covariates, subjects)
+    in_sets = np.flatnonzero(matched.in_a_set)
     names = np.array(responses.columns, object)
 
     def rows(which: Ints, sets: Ints, test: str | list[str], p: Floats, q: Floats) -> pd.DataFrame:
-        distinct, places = np.unique(which, return_inverse=True)
-        slopes = y[:, distinct].T.astype(np.float32) @ scored.genes
         signs = np.sign(t[which, sets])
-        leading = scored.members.leading(sets, lambda owners, at: signs[owners] * slopes[places[owners], at])
+        leading = members.leading(sets, lambda owners, at: signs[owners] * slopes[which[owners], in_sets[at]])
         described = {"signs": signs, "strongest": names[which].tolist(), "score": np.abs(t[which, sets])}
-        return set_table(scored.members, sets, test=test, p=p, q=q, leading=leading, level=level, **described)
+        return set_table(members, sets, test=test, p=p, q=q, leading=leading, level=level, **described)
 
     simes = (np.sort(p, axis=0) * len(p) / np.arange(1, len(p) + 1)[:, None]).min(axis=0)
     table = rows(p.argmin(axis=0), np.arange(len(simes)), ALL_RESPONSES, simes, benjamini_hochberg(simes))
@@ -80,6 +68,50 @@ def screen_sets(
     return table, notes
 
 
+def _tests(
+    matched: Matched,
+    genes: Prepared,
+    unit_genes: Callable[[slice], Floats],
+    responses: pd.DataFrame,
+    covariates: Floats,
+    subjects: Ints | None,
+) -> tuple[Floats, Floats, Floats]:
+    """t and p (responses x sets) for the effects y'u of the scores u, and the genes' own y'z (responses x genes)."""
+    basis = span(np.column_stack([np.ones(len(responses)), covariates]))
+    present = responses.notna().to_numpy()
+    y = _normal_scores(responses, basis, present)
+
+    sets = SetScores(matched, len(y))
+    value_spread = GeneSpread(matched, np.arange(len(y)) if subjects is None else subjects)
+    effect_spread = GeneSpread(matched, np.arange(y.shape[1]))
+    slopes = np.empty((y.shape[1], len(genes.kept)), np.float32)
+    for part in genes.parts():
+        values = unit_genes(part)
+        slopes[:, part] = y.T @ values
+        sets.add(part, values)
+        value_spread.add(part, values)
+        effect_spread.add(part, slopes[:, part].astype(float))
+    scores = sets.scores()
+    effects = y.T @ scores
+    spread = effect_spread.covariance().diagonal()
+    within = value_spread.covariance()
+
+    # The same estimate of noise serves each set's score and the average gene.
+    if subjects is None:
+        df = np.maximum(present.sum(axis=0) - basis.shape[1] - 1.0, 1)
+        sums = present.T @ scores**2
+        gene_sums = within.diagonal() @ present
+    else:  # a one-sample t test on the subjects' shares in each effect
+        df = np.maximum((group_sums(present.astype(float), subjects) > 0).sum(axis=0), 2) - 1.0
+        sums = np.array([squares(group_sums(column[:, None] * scores, subjects)) for column in y.T]) * (df + 1)[:, None]
+        gene_sums = ((within @ y) * y).sum(axis=0) * (df + 1)
+    noise = (sums - effects**2) / df[:, None]
+    between = np.maximum(spread - (gene_sums - spread) / df, 0)
+    noise = np.maximum(noise, 1e-50)
+    total = noise + np.outer(between, sampling(matched.sizes, matched.background.sum()))
+    return effects / np.sqrt(total), set_p(effects**2, noise, total, (1, 1), df[:, None]), slopes
+
+
 def _normal_scores(responses: pd.DataFrame, basis: Floats, present: Bools) -> Floats:
     """The normal quantiles of each response's ranks, free of the covariates, of length 1 and 0 at gaps.
 
@@ -89,23 +121,3 @@ def _normal_scores(responses: pd.DataFrame, basis: Floats, present: Bools) -> Fl
     values = (values - basis @ least_squares(basis, values, present)) * present
     sums = squares(values)
     return values / np.sqrt(np.where(sums > 1e-10, sums, np.inf))
-
-
-def _pooled_noise(y: Floats, present: Bools, basis: Floats, scores: Floats, between: Floats) -> tuple[Floats, ...]:
-    """The variance of y'u for each response and set; the same for one gene; and the degrees of freedom."""
-    df = np.maximum(present.sum(axis=0) - basis.shape[1] - 1.0, 1)
-    noise = (present.T @ scores**2 - (y.T @ scores) ** 2) / df[:, None]
-    gene_noise = (np.diag(between) @ present - ((between @ y) * y).sum(axis=0)) / df
-    return noise, gene_noise, df
-
-
-def _subject_noise(y: Floats, present: Bools, subjects: Ints, scores: Floats, between: Floats) -> tuple[Floats, ...]:
-    """As `_pooled_noise`, from how the subjects' shares in y'u vary: a one-sample t test on those shares."""
-    members = (subjects == np.unique(subjects)[:, None]).astype(float)
-    counts = np.maximum((members @ present > 0).sum(axis=0), 2)
-    df = counts - 1.0
-    noise = np.array([squares((members * column) @ scores) for column in y.T])
-    noise = (noise * counts[:, None] - (y.T @ scores) ** 2) / df[:, None]
-    within = between * (subjects[:, None] == subjects)
-    gene_noise = (((within @ y) * y).sum(axis=0) * counts - ((between @ y) * y).sum(axis=0)) / df
-    return noise, gene_noise, df
