@@ -8,7 +8,7 @@ from scipy import optimize, special, stats
 from sklearn.covariance import ledoit_wolf
 
 import genesieve as gs
-from genesieve.multiresponse.evidence.tails import ShuffledTails, beta_evidence
+from genesieve.multiresponse.evidence.tails import ShuffledTails, beta_evidence, correlation_evidence
 
 
 def unit(columns):
@@ -79,9 +79,30 @@ def test_beta_tails_match_scipy_and_go_on_where_it_underflows(a, b):
     x = np.linspace(1e-3, 1, 3000)
     found = beta_evidence(x, a, b)
     expected = special.betainc(a, b, x)
-    np.testing.assert_allclose(found[expected > 1e-280], -np.log(expected[expected > 1e-280]), rtol=0.01, atol=0.3)
+    np.testing.assert_allclose(found[expected > 1e-280], -np.log(expected[expected > 1e-280]), rtol=1e-6, atol=1e-3)
     assert np.isfinite(found).all()
     assert (np.diff(found) <= 1e-6).all()
+
+
+def test_correlations_in_several_dimensions_match_the_t_test():
+    rng = np.random.default_rng(2)
+    r = rng.uniform(-0.99, 0.99, 5000)
+    dimensions = rng.choice([3.0, 20, 21, 200], len(r))
+    expected = -np.log(2) - stats.t.logsf(np.abs(r) * np.sqrt((dimensions - 1) / (1 - r * r)), dimensions - 1)
+    np.testing.assert_allclose(correlation_evidence(r, dimensions), expected, atol=1e-3)
+
+
+def test_tails_of_many_pairs_are_those_of_each_alone():
+    rng = np.random.default_rng(3)
+    present = rng.random((80, 9)) > 0.2
+    responses = unit(rng.standard_t(3, present.shape) * present).astype(np.float32)
+    genes = unit(rng.standard_t(3, (80, 30))).astype(np.float32)
+    pairs = rng.integers(30, size=200), rng.integers(9, size=200) ** 2 // 8, rng.choice([-4, -2.5, 3, 5], 200)
+    shown = rng.uniform(0.5, 1, 200)
+    together = ShuffledTails(responses, present).ratios(genes, *pairs, shown)
+    alone = [ShuffledTails(responses, present).ratios(genes, *(x[[i]] for x in (*pairs, shown))) for i in range(200)]
+    assert together.min() < 0.8
+    np.testing.assert_allclose(together, np.ravel(alone), rtol=1e-5)
 
 
 @pytest.mark.parametrize("carriers", [2, 4, 6])

@@ -16,7 +16,15 @@ from genesieve.multiresponse.standardise import (
     presence,
     unit_columns,
 )
-from genesieve.prepare import Measurements, Prepared, as_factor, covariate_columns, measurements, prepare_responses
+from genesieve.prepare import (
+    Measurements,
+    Prepared,
+    as_factor,
+    covariate_columns,
+    id_columns,
+    measurements,
+    prepare_responses,
+)
 from genesieve.resampling import workers
 from genesieve.tables import Data, SampleMap, join_tables, require_memory
 
@@ -120,7 +128,7 @@ def _without_subjects(measured: Measurements, subject: Any) -> tuple[pd.DataFram
     named = isinstance(subject, str)
     if named and sheet is not None:
         # In "group:mouse" the group stays a covariate.
-        sheet = sheet.drop(columns=subject if subject in sheet else subject.split(":")[-1].strip())
+        sheet = sheet.drop(columns=id_columns(subject, list(sheet.columns), "subject")[-1])
     by_sample = dict(
         zip(measured.joined.expression.samples, np.array(factor.levels)[factor.codes].tolist(), strict=True)
     )

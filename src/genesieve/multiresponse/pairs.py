@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 from typing import Any, TypeAlias
 
@@ -12,9 +13,12 @@ from numpy.typing import NDArray
 from genesieve.arrays import Floats, Ints
 from genesieve.cutoffs.fdr import benjamini_hochberg
 from genesieve.multiresponse import constants
+from genesieve.multiresponse.evidence.coverage import Coverage
 from genesieve.multiresponse.evidence.residuals import Residuals
+from genesieve.multiresponse.evidence.tails import correlation_evidence
 from genesieve.multiresponse.evidence.targets import Correlations, Targets
 from genesieve.multiresponse.problem import Problem
+from genesieve.multiresponse.standardise import inverse_root
 
 PairTests: TypeAlias = dict[str, NDArray[Any]]  # columns, with a value for each pair
 
@@ -49,54 +53,69 @@ def pair_tests(residuals: Residuals, genes: Floats, free: Floats, own: Floats, g
 
     `genes`, their `free` forms and their `own` parts are rows x genes.
     """
-    narrow = residuals.narrow.correlations(own)
-    specific = narrow.r + _exceptional_part(residuals, own, narrow)
-    r = np.clip(specific[gene, response], -_LARGEST_R, _LARGEST_R)
-    per_r = _slope_per_r(residuals.narrow, narrow, genes, own, gene, response) * residuals.deviations[response]
-    guarded = residuals.narrow.guarded(own, gene, response, r, narrow.shown[gene, response])
-    whole = residuals.whole.correlations(free)
-    marginal = whole.r[gene, response]
-    marginal_per_r = _slope_per_r(residuals.whole, whole, genes, free, gene, response)
+    narrow = residuals.narrow.correlations(own, gene, response)
+    r = np.clip(narrow.r + _exceptional_part(residuals, own, narrow), -_LARGEST_R, _LARGEST_R)
+    whole = residuals.whole.correlations(free, gene, response)
+    deviations = residuals.deviations[response]
+    per_r = _slope_per_r(residuals.narrow, narrow, genes, own) * deviations
+    dimensions = residuals.narrow.dimensions[response]
     return {
         "slope": r * per_r,
-        "error": per_r * np.sqrt((1 - np.square(r, dtype=float)) / (residuals.narrow.dimensions[response] - 1)),
-        "evidence": residuals.narrow.evidence(guarded, response),
-        "marginal_slope": marginal * marginal_per_r * residuals.deviations[response],
-        "marginal_p": np.exp(-residuals.whole.evidence(marginal, response)),
+        "error": per_r * np.sqrt((1 - np.square(r, dtype=float)) / (dimensions - 1)),
+        "guarded_r": residuals.narrow.guarded(own, replace(narrow, r=r)),
+        "dimensions": dimensions,
+        "marginal_slope": whole.r * _slope_per_r(residuals.whole, whole, genes, free) * deviations,
+        "marginal_r": whole.r,
+        "marginal_dimensions": residuals.whole.dimensions[response],
     }
 
 
-def _slope_per_r(
-    targets: Targets, found: Correlations, genes: Floats, tested: Floats, gene: Ints, target: Ints
-) -> Floats:
+def _slope_per_r(targets: Targets, found: Correlations, genes: Floats, tested: Floats) -> Floats:
     """The slope of a target s on a gene x is u's / u'x over the target's rows, where u is what was `tested` of x."""
-    overlaps = np.einsum("ij,ij->j", tested, genes)[gene] * found.shown[gene, target]
-    lengths = found.spread[gene, target] * np.where(targets.lengths > 0, targets.lengths, np.nan)[target]
-    is_known = (overlaps > 0) & np.isfinite(lengths)
-    return np.divide(lengths, overlaps, out=np.full(len(gene), np.nan), where=is_known)
+    overlaps = np.einsum("ij,ij->j", tested, genes)[found.gene]
+    lengths = targets.lengths[found.target]
+    is_known = (overlaps > 0) & (lengths > 0) & np.isfinite(found.shown)
+    with np.errstate(all="ignore"):
+        return np.where(is_known, np.sqrt(found.variance) * lengths / (overlaps * found.shown), np.nan)
 
 
-def _exceptional_part(residuals: Residuals, own: Floats, narrow: Correlations) -> Floats:
-    """Equation 13, genes x responses: what to add to r, so that exceptional slopes are no part of the general one.
+def _exceptional_part(residuals: Residuals, own: Floats, found: Correlations) -> Floats:
+    """Equation 13: what to add to each pair's r, so that a gene's exceptional slopes are no part of the general one.
 
     Otherwise a gene that acts on a few responses would seem to act on all others the opposite way.
     """
-    change = np.zeros(narrow.r.shape, np.float32)
     if not residuals.loadings.any():
-        return change
-    limit = math.sqrt(2 * math.log(len(residuals.loadings))) + constants.EXCEPTIONAL_MARGIN
-    present = residuals.narrow.present
-    products = own.T @ (residuals.values if present is None else residuals.values * present)
-    genes = np.flatnonzero((np.square(products) > limit**2 * narrow.shown).any(axis=1))
-    shown = np.maximum(narrow.shown[genes], 1e-12)
-    excess = products[genes] / shown
-    excess -= np.median(excess, axis=1, keepdims=True)
-    sizes = residuals.narrow.sizes
-    excess *= (np.square(excess) * shown > limit**2) * sizes
-    of_others = (excess.sum(axis=1, keepdims=True) - excess) / (sizes.sum() - sizes)
-    lengths = np.where(residuals.narrow.lengths > 0, residuals.narrow.lengths, np.inf)
-    change[genes] = residuals.loadings * of_others * shown / (narrow.spread[genes] * lengths)
-    return change
+        return np.zeros_like(found.r)
+    narrow = residuals.narrow
+    sizes = narrow.coverage.sizes
+    values = residuals.values * narrow.coverage.mask
+    of_others = np.zeros(len(found.r))
+    for tile in narrow.tiles(own.shape[1]):
+        genes, excess = _exceptional_slopes(own[:, tile], values, narrow.coverage)
+        place = np.full(tile.stop - tile.start, -1)
+        place[genes] = np.arange(len(genes))
+        pairs = np.arange(*np.searchsorted(found.gene, [tile.start, tile.stop]))
+        pairs = pairs[place[found.gene[pairs] - tile.start] >= 0]
+        rows = place[found.gene[pairs] - tile.start]
+        target = found.target[pairs]
+        totals = excess @ sizes.astype(np.float32)
+        of_others[pairs] = (totals[rows] - excess[rows, target] * sizes[target]) / (sizes.sum() - sizes[target])
+    shown = np.where(np.isfinite(found.shown), found.shown, 0)
+    per_slope = shown / np.sqrt(found.variance) * inverse_root(narrow.lengths**2)[found.target]
+    return (residuals.loadings[found.target] * of_others * per_slope).astype(np.float32)
+
+
+def _exceptional_slopes(genes: Floats, responses: Floats, coverage: Coverage) -> tuple[Ints, Floats]:
+    """The genes that may have any, and for those (genes x responses) b_k - median(b) where it is exceptional, or 0."""
+    limit = (math.sqrt(2 * math.log(coverage.targets)) + constants.EXCEPTIONAL_MARGIN) ** 2
+    products = responses.T @ genes
+    shown = np.maximum(coverage.shown(np.square(genes), guarded=False), 1e-12)
+    some = np.flatnonzero((np.square(products) / shown).max(axis=0) > limit)
+    shown = shown.T[some]
+    excess = products.T[some] / shown
+    middle = np.sort(excess)[:, [(coverage.targets - 1) // 2, coverage.targets // 2]]  # quicker than np.median
+    excess -= middle.mean(axis=1, keepdims=True)
+    return some, excess * (np.square(excess) * shown > limit)
 
 
 def pair_table(
@@ -112,12 +131,15 @@ def pair_table(
         return no_pairs()
     found = {name: np.concatenate([piece[name] for piece in tests]) for name in tests[0]}
     places = np.zeros(len(gene), np.intp) if places is None else places
-    order = np.lexsort((-found["evidence"], places, response))
+    found["evidence"] = correlation_evidence(found["guarded_r"], found["dimensions"])
+    order = np.argsort(-found["evidence"], kind="stable")
+    for key in (places, response):  # NumPy sorts small integers by radix, which is far quicker than `lexsort`
+        order = order[np.argsort(key[order].astype(np.min_scalar_type(key.max())), kind="stable")]
     order = order[~np.isnan(found["slope"][order])]
     gene = gene[order]
     response = response[order]
     found = {name: values[order] for name, values in found.items()}
-    in_table = np.arange(len(order)) - np.searchsorted(response, response) + 1
+    in_table = np.arange(len(order)) - np.searchsorted(response, np.arange(len(problem.responses.ids)))[response] + 1
     p = np.exp(-found["evidence"])
     all_pairs = len(problem.genes.ids) * len(problem.responses.ids)
     q = np.minimum(benjamini_hochberg(p) * all_pairs / max(len(p), 1), 1)
@@ -133,7 +155,7 @@ def pair_table(
         "p": p,
         "q": q,
         "marginal_slope": found["marginal_slope"] * per_deviation,
-        "marginal_p": found["marginal_p"],
+        "marginal_p": np.exp(-correlation_evidence(found["marginal_r"], found["marginal_dimensions"])),
     }
     if len(p) > _MOST_EXACT:
         columns |= {name: _shortened(columns[name]) for name, dtype in _COLUMNS.items() if dtype.startswith("float")}

@@ -1,7 +1,8 @@
 """The checked, joined and prepared input that screening, PVA and validation share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import pandas as pd
 from genesieve.arrays import Bools, Floats, Ints, squares
 from genesieve.errors import counted, listing
 from genesieve.multiresponse import constants
+from genesieve.multiresponse.cached import cached
 from genesieve.multiresponse.covariance import Covariance, shrunk_covariance
 from genesieve.multiresponse.permutation.strata import strata, with_outlying_alone
 from genesieve.multiresponse.standardise import (
@@ -22,6 +24,7 @@ from genesieve.multiresponse.standardise import (
 )
 from genesieve.multiresponse.units import Units, subject_units
 from genesieve.prepare import Prepared
+from genesieve.prepare.scan import in_parts
 from genesieve.tables import require_memory
 
 
@@ -52,31 +55,31 @@ class Problem:
         rows, fitted = self.units.fixed.shape
         return rows - fitted - 1
 
-    @cached_property
+    @cached
     def columns(self) -> Floats:
         return np.hstack([np.empty((self.samples, 0)), *self.covariates])
 
-    @cached_property
+    @cached
     def basis(self) -> Floats:
         """Orthonormal, centred columns that span the covariates."""
         return centred_basis(self.columns)
 
-    @cached_property
+    @cached
     def standardised(self) -> Standardised:
         return standardise_responses(self.values, self.basis, self.centre)
 
-    @cached_property
+    @cached
     def each_response(self) -> Floats:
         """Responses of mean 0 and deviation 1. Slopes are always on this scale, so that their signs can be read."""
         if self.centre == "each-response":
             return self.standardised.y
         return standardise_responses(self.values, self.basis, "each-response").y
 
-    @cached_property
+    @cached
     def covariance(self) -> Covariance:
         return shrunk_covariance(self.standardised.z, self.h).without(self.basis)
 
-    @cached_property
+    @cached
     def reference_genes(self) -> Ints:
         """Genes from all over the table, to learn about the samples from."""
         genes = self.genes
@@ -84,7 +87,7 @@ class Problem:
         count = min(len(ordered), constants.REFERENCE_GENES)
         return np.searchsorted(genes.kept, ordered[np.arange(count) * len(ordered) // count])
 
-    @cached_property
+    @cached
     def strata(self) -> Ints:
         """By sample: a code that those with the same factors and similar gaps share."""
         gaps: list[Bools] = [np.isnan(self.values)]
@@ -92,7 +95,7 @@ class Problem:
             gaps.append(np.isnan(self.gene_values(self.reference_genes)))
         return strata(np.zeros(self.samples, np.intp), self.covariates, [mask for mask in gaps if mask.any()])
 
-    @cached_property
+    @cached
     def units(self) -> Units:
         genes = self.unit_genes(self.reference_genes)
         if self.subjects is None:
@@ -115,11 +118,8 @@ class Problem:
         block = self.gene_values(part)
         return unit_columns(block, self.basis, presence(block) if self.genes.has_gaps else None)
 
-    def all_unit_genes(self) -> Floats:
-        genes = np.empty((self.samples, len(self.genes.ids)))
-        for part in self.genes.parts():
-            genes[:, part] = self.unit_genes(part)
-        return genes
+    def all_unit_genes(self, n_jobs: int = 1) -> Floats:
+        return self._gathered(self.unit_genes, np.empty((self.samples, len(self.genes.ids))), n_jobs)
 
     def row_genes(self, part: slice | Ints, dtype: type = np.float32) -> Floats:
         """`unit_genes` on the rows of `units`."""
@@ -128,11 +128,15 @@ class Problem:
             genes = self.units.rows(genes, np.isnan(self.gene_values(part)) if self.genes.has_gaps else None)
         return genes.astype(dtype, copy=False)
 
-    def all_row_genes(self) -> Floats:
-        """Stored gene by gene, so that any few are quick to take."""
-        genes = np.empty((len(self.units.strata), len(self.genes.ids)), np.float32, order="F")
-        for part in self.genes.parts():
-            genes[:, part] = self.row_genes(part, np.float64)
+    def all_row_genes(self, n_jobs: int = 1) -> Floats:
+        genes = np.empty((len(self.units.strata), len(self.genes.ids)), np.float32)
+        return self._gathered(partial(self.row_genes, dtype=np.float64), genes, n_jobs)
+
+    def _gathered(self, block: Callable[[slice], Floats], genes: Floats, n_jobs: int) -> Floats:
+        def fill(part: slice) -> None:
+            genes[:, part] = block(part)
+
+        list(in_parts(fill, self.samples, genes.shape[1], n_jobs, "Standardising"))
         return genes
 
     def require_copies(self, copies: float, job: str) -> None:

@@ -9,9 +9,11 @@ from genesieve.arrays import Floats, Ints
 from genesieve.multiresponse.problem import Problem
 from genesieve.multiresponse.standardise import LEAST_SPREAD, presence, unit_deviation
 from genesieve.prepare.scan import in_parts
+from genesieve.resampling import batches
 from genesieve.tables import require_memory
 
 _MOST_EXACT = 1 << 20  # more slopes than this are rounded, which makes a folder many times smaller
+_CACHE_VALUES = 1 << 18
 _ORDERED = 20  # responses whose order is kept for each gene
 
 
@@ -54,13 +56,19 @@ def marginal_slopes(problem: Problem, genes: Ints, n_jobs: int) -> tuple[Floats,
 
 def strongest_responses(t: Floats, count: int = _ORDERED) -> Ints:
     """Genes x `count`: the positions of each gene's responses with the largest |t|, in order. NaN comes last."""
-    weakness = -np.fmax(np.abs(t), -1)
-    if count == 1:
-        return weakness.argmin(axis=1)[:, None].astype(np.int32)
     count = min(count, t.shape[1])
-    columns = np.sort(np.argpartition(weakness, count - 1, axis=1)[:, :count], axis=1)
-    order = np.argsort(np.take_along_axis(weakness, columns, axis=1), axis=1, kind="stable")
-    return np.take_along_axis(columns, order, axis=1).astype(np.int32)
+    order = np.empty((len(t), count), np.int32)
+    for part in batches(len(t), _CACHE_VALUES // t.shape[1]):
+        sizes = np.abs(t[part], order="C")
+        sizes[np.isnan(sizes)] = -1
+        if count > _ORDERED:
+            order[part] = np.argsort(-sizes, axis=1, kind="stable")[:, :count]
+            continue
+        rows = np.arange(len(sizes))
+        for place in range(count):  # a few passes for the largest are quicker than a partition
+            order[part, place] = largest = sizes.argmax(axis=1)
+            sizes[rows, largest] = -2
+    return order
 
 
 def leading_responses(slopes: Floats, order: Ints, count: int) -> Ints:

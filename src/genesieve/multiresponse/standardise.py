@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from genesieve.arrays import Bools, Floats, squares
+from genesieve.arrays import Bools, Floats, Ints, squares
 from genesieve.linalg import least_squares, span
 
 CENTRES = ("each-response", "each-sample")
@@ -61,7 +61,13 @@ def unit_columns(values: Floats, basis: Floats, present: Bools | None) -> Floats
 
 
 def inverse_root(sums: Floats) -> Floats:
-    return np.divide(1, np.sqrt(np.abs(sums)), out=np.zeros_like(sums), where=sums > 0)
+    """1 / sqrt(sums), and 0 where a sum is not positive."""
+    return 1 / np.sqrt(np.where(sums > 0, sums, np.inf))
+
+
+def some_columns(values: Floats, columns: slice | Ints) -> Floats:
+    """`values[:, columns]`, which would come transposed in memory for an array of positions, and be slow to work on."""
+    return values[:, columns] if isinstance(columns, slice) else values.take(columns, axis=1)
 
 
 def presence(values: Floats) -> Bools | None:

@@ -1,12 +1,12 @@
 """The test for a broad effect: how much of a gene all responses together leave unexplained."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy.special import betaincinv
 
 from genesieve.arrays import Floats, Ints
+from genesieve.multiresponse.cached import cached
 from genesieve.multiresponse.covariance import shrunk_covariance
 from genesieve.multiresponse.evidence.tails import beta_evidence
 
@@ -87,7 +87,7 @@ class BroadTest:
         projections = self._single_directions @ genes
         return self.weights.astype(np.float32) @ np.square(projections, out=projections)
 
-    @cached_property
+    @cached
     def _shape(self) -> tuple[float, float]:
         """Equation 4: the beta distribution with the mean and variance of a Gaussian gene's miss."""
         dimensions = len(self.basis) - self.basis.shape[1]
@@ -101,12 +101,12 @@ class BroadTest:
         size = np.clip(mean * (1 - mean) / max(variance, 1e-30) - 1, 1e-3, 1e9)
         return float(mean * size), float(max((1 - mean) * size, 1e-3))
 
-    @cached_property
+    @cached
     def _usual_odds(self) -> np.float32:
         a, b = self._shape
         return np.float32(b / a)
 
-    @cached_property
+    @cached
     def _allowance(self) -> np.float32:
         """The factor on a gene's odds that is worth the credit, at the usual limit of significance."""
         if not self.credit:
@@ -116,17 +116,17 @@ class BroadTest:
         strict, lenient = 1 / np.clip(misses, 1e-12, 1 - 1e-12) - 1
         return np.float32(min(strict / lenient, 1e12))
 
-    @cached_property
+    @cached
     def _by_stratum(self) -> Floats:
         """The diagonals, averaged over each stratum. Shuffles leave these as they are, so they earn no credit."""
         means = np.array([np.bincount(self.strata, row) for row in self._diagonals]) / np.bincount(self.strata)
         return means[:, self.strata].astype(np.float32)
 
-    @cached_property
+    @cached
     def _single_directions(self) -> Floats:
         return self.directions.astype(np.float32, copy=False)
 
-    @cached_property
+    @cached
     def _diagonals(self) -> Floats:
         return self.diagonals(self._single_directions)
 

@@ -3,14 +3,15 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from genesieve.arrays import Bools, Floats, Ints, squares
 from genesieve.linalg import least_squares, span, without
 from genesieve.multiresponse import constants
+from genesieve.multiresponse.cached import cached
 from genesieve.multiresponse.evidence.broad import BroadTest
+from genesieve.multiresponse.evidence.coverage import Coverage
 from genesieve.multiresponse.evidence.targets import Correlations, Targets, specific_parts
 from genesieve.multiresponse.problem import Problem
 from genesieve.multiresponse.standardise import inverse_root, standardise_responses, unit_deviation
@@ -63,14 +64,50 @@ class Responses:
             values: Floats = (self.values - fitted).astype(np.float32)
         else:
             values = without(self.values, basis.astype(np.float32))
-        sizes = len(values)
         if self.present is not None:
-            values *= self.present
-            sizes = self.present.sum(axis=0)
-        variances = squares(values) / np.maximum(sizes - basis.shape[1], 1).astype(np.float32)
+            values *= self.whole.mask
+        variances = squares(values) / np.maximum(self.whole.sizes - basis.shape[1], 1).astype(np.float32)
         variances *= variances > _NOTHING_LEFT
         values *= inverse_root(variances)
         return Residuals(self, basis, values, np.sqrt(variances))
+
+    @cached
+    def log_shares(self) -> Floats:
+        """Equation 10: the log of each effect's share of the error rate. One response has just one test."""
+        shares = np.array(constants.SHARES if self.values.shape[1] > 1 else (0.0, 1.0, 0.0))
+        if self.problem.centre == "each-sample":
+            shares[COMMON] = 0
+        return np.log(shares / shares.sum(), out=np.full(3, -np.inf), where=shares > 0)
+
+    @cached
+    def log_weights(self) -> Floats:
+        """The same, with the narrow effect's share divided among the responses."""
+        return self.log_shares - [0, 0, math.log(self.values.shape[1])]
+
+    @cached
+    def alone(self) -> Ints:
+        """The rows that are alone in their strata. They can be compared with no other, and count as gaps."""
+        strata = self.problem.units.strata
+        return np.flatnonzero(np.bincount(strata)[strata] == 1)
+
+    @cached
+    def whole(self) -> Coverage:
+        """For the ordinary regression of each response, which knows no strata."""
+        return Coverage(self.values.shape[1], self.present, np.zeros(len(self.values), np.intp))
+
+    @cached
+    def common(self) -> Coverage:
+        return self._coverage(1, None)
+
+    @cached
+    def narrow(self) -> Coverage:
+        return self._coverage(self.values.shape[1], self.present)
+
+    def _coverage(self, targets: int, present: Bools | None) -> Coverage:
+        if len(self.alone):
+            present = np.ones((len(self.values), targets), bool) if present is None else present.copy()
+            present[self.alone] = False
+        return Coverage(targets, present, self.problem.units.strata)
 
 
 @dataclass(frozen=True)
@@ -96,18 +133,9 @@ class Residuals:
     values: Floats  # rows x responses, with deviation 1 again
     deviations: Floats  # before that
 
-    @cached_property
-    def log_shares(self) -> Floats:
-        """Equation 10: the log of each effect's share of the error rate. One response has just one test."""
-        problem = self.responses.problem
-        shares = np.array(constants.SHARES if self.values.shape[1] > 1 else (0.0, 1.0, 0.0))
-        if problem.centre == "each-sample":
-            shares[COMMON] = 0
-        return np.log(shares / shares.sum(), out=np.full(3, -np.inf), where=shares > 0)
-
-    @cached_property
+    @cached
     def broad(self) -> BroadTest | None:
-        if self.log_shares[BROAD] == -np.inf or not self.deviations.any():
+        if self.responses.log_shares[BROAD] == -np.inf or not self.deviations.any():
             return None
         responses = self.responses
         values = self.values if responses.centred is None else responses.centred
@@ -124,18 +152,18 @@ class Residuals:
             responses.credit,
         )
 
-    @cached_property
+    @cached
     def common(self) -> Targets:
-        return self._targets(self.values.mean(axis=1, keepdims=True), None)
+        return self._targets(self.values.mean(axis=1, keepdims=True), self.responses.common)
 
-    @cached_property
+    @cached
     def whole(self) -> Targets:
         """For the ordinary regression of each response."""
-        return Targets(self.values, self.responses.present, np.zeros(len(self.values), np.intp), self.basis.shape[1])
+        return Targets(self.values, self.responses.whole, self.basis.shape[1])
 
-    @cached_property
+    @cached
     def narrow(self) -> Targets:
-        return self._targets(self._specific[0], self.responses.present)
+        return self._targets(self._specific[0], self.responses.narrow)
 
     @property
     def loadings(self) -> Floats:
@@ -143,6 +171,9 @@ class Residuals:
 
     def free(self, genes: Floats) -> Floats:
         """Genes (rows x genes, float32) with the basis projected out, at length 1; 0 if the list spans them."""
+        problem = self.responses.problem
+        if problem.subjects is None and self.basis is problem.units.fixed:  # standardising has done it
+            return genes
         left = self._single_basis @ (self._single_basis.T @ genes)
         np.subtract(genes, left, out=left)
         lengths = squares(left)
@@ -152,68 +183,58 @@ class Residuals:
     def plain_evidence(self, genes: Floats) -> Evidence:
         """Of free genes (rows x genes), as if the values were Gaussian. That says how well a gene fits."""
         broad = None if self.broad is None else self.broad.misses(genes)
-        return self._weighted(broad, self.common.correlations(genes), self.narrow.correlations(genes))[0]
+        return self._weighted(broad, self.common.best(genes), self.narrow.best(genes))
 
     def evidence(
-        self, genes: Floats, least: float = 0, own: Floats | None = None, narrow: Correlations | None = None
+        self, genes: Floats, least: float = 0, own: Floats | None = None, strengths: Floats | None = None
     ) -> tuple[Evidence, Evidence]:
         """The plain evidence, and the guarded evidence that is tested, which is never more.
 
-        A common or narrow effect with no more plain evidence than `least` is left as it is. The narrow test may take
-        the genes' `own` parts, and the correlations of those.
+        A common or narrow effect with no more plain evidence than `least` is left as it is. The narrow test takes the
+        genes' `own` parts if they are given, and fills any `strengths`: see `Targets.best`.
         """
         own = genes if own is None else own
-        narrow = self.narrow.correlations(own) if narrow is None else narrow
-        common = self.common.correlations(genes)
+        common = self.common.best(genes)
+        narrow = self.narrow.best(own, strengths)
         misses = (None, None) if self.broad is None else self.broad.guarded_misses(genes)
-        plain, best = self._weighted(misses[0], common, narrow)
+        plain = self._weighted(misses[0], common, narrow)
         guarded = plain.by_effect.copy()
+        weights = self.responses.log_weights
         if self.broad is not None and misses[1] is not None:
-            guarded[BROAD] = self.broad.evidence(misses[1]) + self.log_shares[BROAD]
-        for effect, targets, values, found, target in (
-            (COMMON, self.common, genes, common, np.zeros_like(best)),
-            (NARROW, self.narrow, own, narrow, best),
+            guarded[BROAD] = self.broad.evidence(misses[1]) + weights[BROAD]
+        for effect, targets, values, found in (
+            (COMMON, self.common, genes, common),
+            (NARROW, self.narrow, own, narrow),
         ):
             if len(gene := np.flatnonzero(guarded[effect] > least)):
-                pairs = (gene, target[gene])
-                r = targets.guarded(values, *pairs, found.r[pairs], found.shown[pairs])
-                guarded[effect, gene] = targets.evidence(r, target[gene]) + self._log_weights[effect]
+                pairs = found.take(gene)
+                guarded[effect, gene] = targets.evidence(targets.guarded(values, pairs), pairs.target) + weights[effect]
         return plain, Evidence(np.minimum(guarded, plain.by_effect), plain.signs)
 
-    def _weighted(self, misses: Floats | None, common: Correlations, narrow: Correlations) -> tuple[Evidence, Ints]:
-        """Equation 10's three terms, and each gene's best response."""
-        count = len(common.r)
-        sizes = np.abs(narrow.r)
-        if self.responses.present is not None:
-            sizes *= np.sqrt(self.narrow.dimensions, dtype=np.float32)
-        best = sizes.argmax(axis=1)
-        r = np.array([common.r[:, 0], narrow.r[np.arange(count), best]])
-        evidence = np.zeros((3, count))
+    def _weighted(self, misses: Floats | None, common: Correlations, narrow: Correlations) -> Evidence:
+        """Equation 10's three terms."""
+        evidence = np.zeros((3, len(common.r)))
         if self.broad is not None and misses is not None:
             evidence[BROAD] = self.broad.evidence(misses)
-        evidence[COMMON] = self.common.evidence(r[0], np.zeros(count, np.intp))
-        evidence[NARROW] = self.narrow.evidence(r[1], best)
-        return Evidence(evidence + self._log_weights[:, None], np.sign(r)), best
+        evidence[COMMON] = self.common.evidence(common.r, common.target)
+        evidence[NARROW] = self.narrow.evidence(narrow.r, narrow.target)
+        return Evidence(evidence + self.responses.log_weights[:, None], np.sign([common.r, narrow.r]))
 
-    @cached_property
-    def _log_weights(self) -> Floats:
-        return self.log_shares - [0, 0, math.log(self.values.shape[1])]
-
-    @cached_property
+    @cached
     def _specific(self) -> tuple[Floats, Floats]:
         return specific_parts(self.values, self.responses.present)
 
-    @cached_property
+    @cached
     def _single_basis(self) -> Floats:
         return self.basis.astype(np.float32)
 
-    def _targets(self, values: Floats, present: Bools | None) -> Targets:
-        """A row that is alone in its stratum can be compared with no other, and counts as a gap."""
-        strata = self.responses.problem.units.strata
-        alone = np.bincount(strata)[strata] == 1
-        if alone.any():
-            kept = np.broadcast_to(~alone[:, None], values.shape)
-            present = kept if present is None else present & kept
-            indicators = (np.arange(len(alone))[:, None] == np.flatnonzero(alone)).astype(float)
-            values = without(values, span(indicators, self.basis).astype(np.float32)) * present
-        return Targets(values, present, strata, self.basis.shape[1])
+    @cached
+    def _alone_basis(self) -> Floats:
+        """What the rows that are alone add to the basis."""
+        indicators = (np.arange(len(self.values))[:, None] == self.responses.alone).astype(float)
+        return span(indicators, self.basis).astype(np.float32)
+
+    def _targets(self, values: Floats, coverage: Coverage) -> Targets:
+        if len(self.responses.alone):
+            values = without(values, self._alone_basis) * coverage.mask
+        return Targets(values, coverage, self.basis.shape[1])

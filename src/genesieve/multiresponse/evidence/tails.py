@@ -1,32 +1,53 @@
 """Tail probabilities, as evidence: -log p."""
 
 import math
+from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.special import betainc, betaln
+from scipy.special import betainc, betaincinv, betaln
 
 from genesieve.arrays import Bools, Floats, Ints
 from genesieve.resampling import batches
 
 _KNOTS = 256
+_TABULATED = (1 - 1e-6, 1e-12)  # a larger probability counts as the first; smaller ones are rare, and computed singly
 _STEP = 1.2  # between neighbouring points of both grids, so that their products lie on one grid too
 _LEAST_VALUE = 0.2  # of a gene's grid, in standard deviations
 _LEAST_TILT = 0.05
-_BATCH_VALUES = 1 << 18
+_FINENESS = 32  # points of a response's grid in a standard deviation
+_BATCH_VALUES = 1 << 17
 
 
 def beta_evidence(x: Floats, a: float | Floats, b: float) -> Floats:
-    """-log P(X <= x) for X ~ Beta(a, b), also where P underflows. Long arrays are interpolated, for speed."""
-    x = np.clip(x, 1e-30, 1, dtype=float)
-    if np.ndim(a) or x.size <= 2 * _KNOTS:
+    """-log P(X <= x) for X ~ Beta(a, b), also where P underflows. `a` is one number, or one for each x.
+
+    Long arrays are interpolated in sqrt(-log x), for speed, which changes P by under 0.1%.
+    """
+    x = np.minimum(np.maximum(x, 1e-30, dtype=float), 1)
+    shapes, shape = np.unique(a, return_inverse=True) if np.ndim(a) else ([a], 0)
+    if 2 * x.size < _KNOTS * len(shapes):
         return _exact_beta_evidence(x, a, b)
-    roots = np.sqrt(-np.log(x))
-    step = max(roots.max(), 1e-9) / _KNOTS
-    knots = _exact_beta_evidence(np.exp(-np.square(step * np.arange(_KNOTS + 2))), a, b)
-    places = roots / step
+    starts, steps, tables = zip(*(_beta_table(float(one), b) for one in shapes), strict=True)
+    table = np.concatenate(tables)
+    places = np.maximum(np.sqrt(-np.log(x)) - np.array(starts)[shape], 0) / np.array(steps)[shape]
+    beyond = np.flatnonzero(places > _KNOTS)
+    places[beyond] = 0
+    places += shape * len(tables[0])
     below = places.astype(np.intp)
-    return knots[below] + (places - below) * np.diff(knots)[below]
+    evidence = table[below] + (places - below) * (table[below + 1] - table[below])
+    if len(beyond):
+        evidence[beyond] = _exact_beta_evidence(x[beyond], np.broadcast_to(a, x.shape)[beyond], b)
+    return evidence
+
+
+@lru_cache(maxsize=1024)
+def _beta_table(a: float, b: float) -> tuple[float, float, Floats]:
+    """The first knot in sqrt(-log x), the step between the knots, and the evidence at each."""
+    start, end = np.sqrt(-np.log(np.clip(betaincinv(a, b, _TABULATED), 1e-30, 1)))
+    step = max(end - start, 1e-9) / _KNOTS
+    return start, step, _exact_beta_evidence(np.exp(-np.square(start + step * np.arange(_KNOTS + 2))), a, b)
 
 
 def _exact_beta_evidence(x: Floats, a: float | Floats, b: float) -> Floats:
@@ -40,11 +61,9 @@ def _exact_beta_evidence(x: Floats, a: float | Floats, b: float) -> Floats:
     return evidence
 
 
-def correlation_evidence(r: Floats, dimensions: Floats) -> Floats:
-    """The two-sided t test of correlations, each between two vectors in so many `dimensions`."""
-    halves = (dimensions - 1) / 2
-    is_shared = halves.size and halves.min() == halves.max()
-    return beta_evidence(1 - np.square(r, dtype=float), float(halves.flat[0]) if is_shared else halves, 0.5)
+def correlation_evidence(r: Floats, dimensions: float | Floats) -> Floats:
+    """The two-sided t test of correlations between vectors in d `dimensions`: 1 - r^2 is Beta((d - 1) / 2, 1 / 2)."""
+    return beta_evidence(1 - np.square(r, dtype=float), (dimensions - 1) / 2, 0.5)
 
 
 class ShuffledTails:
@@ -61,14 +80,12 @@ class ShuffledTails:
     """
 
     def __init__(self, responses: Floats, present: Bools | None) -> None:
-        root = math.sqrt(len(responses))
         self._responses = responses
         self._present = present
-        self._points = math.ceil(math.log(root / _LEAST_VALUE, _STEP)) + 2
-        self._tilts = _LEAST_TILT * _STEP ** np.arange(math.ceil(math.log(1.5 * root / _LEAST_TILT, _STEP)))
+        self._grids = _grids(len(responses))
         self._sizes = np.full(responses.shape[1], len(responses)) if present is None else present.sum(axis=0)
         self._known = np.zeros(len(self._sizes), bool)
-        self._cumulants = np.empty((len(self._sizes), 2, self._points + len(self._tilts) - 1), np.float32)
+        self._cumulants = np.empty((len(self._sizes), 2, len(self._grids.arguments)), np.float32)
 
     def ratios(self, genes: Floats, gene: Ints, response: Ints, z: Floats, shown: Floats) -> Floats:
         """min(w / |z|, 1) for some pairs.
@@ -76,53 +93,109 @@ class ShuffledTails:
         `genes` is rows x genes of length 1, and the other arguments hold a value for each pair. `shown` is the share
         of the gene's sum of squares that lies in the response's rows.
         """
-        used, gene = np.unique(gene, return_inverse=True)
-        counts = self._histograms(genes[:, used])
-        used, response = np.unique(response, return_inverse=True)
-        cumulants = self._cumulants_of(used)
-        sizes = self._sizes[used[response]]
         # A gene that varies little in the response's rows has fewer of its extreme values there.
-        rows = len(genes)
-        shares = np.minimum(shown, sizes / rows)
+        shares = np.minimum(shown, self._sizes[response] / len(genes))
         totals = np.abs(z) * np.sqrt(shares)
-        exponents = np.empty(len(z))
-        for part in batches(len(z), _BATCH_VALUES // cumulants[0].size):
-            sides = np.where(z[part, None] > 0, [0, 1], [1, 0])
-            windows = sliding_window_view(cumulants[response[part, None], sides], self._points, axis=-1)
-            summed = np.einsum("psta,psa->pt", windows, counts[gene[part]])
-            exponents[part] = (totals[part, None] * self._tilts - shares[part, None] * summed).max(axis=1)
+        used, gene = _distinct(gene, genes.shape[1])
+        sides = (z < 0)[:, None] ^ [False, True]
+        counts = self._histograms(genes.take(used, axis=1))[gene[:, None], sides.astype(np.intp)]
+        used, response = _distinct(response, len(self._sizes))
+        summed = _sliding_sums(counts, self._cumulants_of(used), response)
+        exponents = (self._grids.tilts[:, None] * totals - shares * np.ascontiguousarray(summed.T)).max(axis=0)
         return np.minimum(np.sqrt(2 * np.maximum(exponents, 0)) / np.abs(z), 1)
 
     def _histograms(self, genes: Floats) -> Floats:
-        """Genes x signs x grid points. Each value is shared between its two neighbours, which errs on the safe side."""
+        """Genes x signs x points: how many of a gene's values lie at each point of its grid."""
         rows, count = genes.shape
+        grid = self._grids.values
         sizes = np.abs(genes) * np.float32(math.sqrt(rows) / _LEAST_VALUE)
-        width = self._points + 1  # a first point at 0 adds nothing to K
-        grid = np.concatenate([[0], _STEP ** np.arange(self._points)]).astype(np.float32)
         below = (np.log(np.maximum(sizes, 0.9)) / np.float32(math.log(_STEP)) + 1).astype(np.intp)
         upper = (sizes - grid[below]) / np.diff(grid)[below]
-        below += (genes < 0) * width + 2 * width * np.arange(count)
-        raised = np.bincount(below.ravel(), upper.ravel(), 2 * width * count)
-        counts = np.bincount(below.ravel(), minlength=len(raised)) - raised
-        counts[1:] += raised[:-1]
-        return counts.reshape(count, 2, width)[..., 1:].astype(np.float32)
+        below += (genes < 0) * len(grid) + 2 * len(grid) * np.arange(count)
+        counts = _shared_counts(below, upper, 2 * len(grid) * count)
+        return counts.reshape(count, 2, -1)[..., 1:].astype(np.float32)  # the point at 0 adds nothing to K
 
     def _cumulants_of(self, columns: Ints) -> Floats:
-        """Columns x signs x arguments: K_s at every product of a tilt with a grid point."""
+        """Columns x signs x arguments: K_s(a) = a max(s) + log mean exp(-a (max(s) - s)), for s and for -s."""
         rows = len(self._responses)
-        arguments = _LEAST_TILT * _LEAST_VALUE / math.sqrt(rows) * _STEP ** np.arange(self._cumulants.shape[2])
+        decays = self._grids.decays
         new = columns[~self._known[columns]]
-        for part in batches(len(new), _BATCH_VALUES // (2 * rows * len(arguments))):
+        for part in batches(len(new), _BATCH_VALUES // (2 * max(rows, len(decays)))):
             some = new[part]
-            sizes = self._sizes[some, None].astype(np.float32)
-            present = np.ones((len(some), rows), np.float32) if self._present is None else self._present[:, some].T
-            values = self._responses[:, some].T
-            values = (values - values.sum(axis=1, keepdims=True) / sizes) * np.sqrt(sizes) * present
-            values = np.stack([values, -values], axis=1)
-            tops = values.max(axis=2, keepdims=True)
-            powers = (values - tops).reshape(-1, 1) * arguments.astype(np.float32)
-            np.exp(np.maximum(powers, -60, out=powers), out=powers)
-            means = (present / sizes)[:, None, None, :] @ powers.reshape(len(some), 2, rows, -1)
-            self._cumulants[some] = np.log(means[:, :, 0]) + arguments * tops
+            sizes = self._sizes[some]
+            present = True if self._present is None else self._present[:, some]
+            values = self._responses[:, some]
+            values = (values - values.sum(axis=0) / sizes) * np.sqrt(sizes) * present
+            values = np.stack([values, -values], axis=-1)
+            tops = values.max(axis=0)
+            places = (tops - values) * _FINENESS
+            width = int(places.max()) + 2
+            places += width * np.arange(tops.size).reshape(tops.shape)
+            places = places if self._present is None else places[present]
+            below = places.astype(np.intp)
+            counts = _shared_counts(below, places - below, width * tops.size).reshape(-1, width)
+            means = (counts @ decays[:width]).reshape(len(some), 2, -1) / sizes[:, None, None]
+            self._cumulants[some] = np.log(means) + tops[..., None] * self._grids.arguments
         self._known[new] = True
         return self._cumulants[columns]
+
+
+@dataclass(frozen=True)
+class _Grids:
+    values: Floats  # of a gene, in units of _LEAST_VALUE, from 0
+    tilts: Floats  # t
+    arguments: Floats  # of K_s: every product of a tilt with a gene's value, over sqrt(n)
+    decays: Floats  # distances d from a response's top x arguments a: exp(-a d)
+
+
+@lru_cache(maxsize=4)
+def _grids(rows: int) -> _Grids:
+    """On n rows, standardised values are under sqrt(n), and under sqrt(2 n) apart."""
+    root = math.sqrt(rows)
+    points = math.ceil(math.log(root / _LEAST_VALUE, _STEP)) + 2
+    tilts = _LEAST_TILT * _STEP ** np.arange(math.ceil(math.log(1.5 * root / _LEAST_TILT, _STEP)))
+    arguments = _LEAST_TILT * _LEAST_VALUE / root * _STEP ** np.arange(points + len(tilts) - 1)
+    distances = np.arange(math.ceil(math.sqrt(2 * rows) * _FINENESS) + 3) / _FINENESS
+    decays = np.exp(np.maximum(-np.outer(distances, arguments), -200))  # denormal numbers are slow
+    return _Grids(np.append(0, _STEP ** np.arange(points)).astype(np.float32), tilts, arguments, decays)
+
+
+def _shared_counts(below: Ints, upper: Floats, points: int) -> Floats:
+    """A histogram in which each value gives the share `upper` to the point above it, and the rest to that `below`.
+
+    This keeps the mean and, as exp is convex, can only raise K: it errs on the safe side.
+    """
+    raised = np.bincount(below.ravel(), upper.ravel(), points)
+    counts = np.bincount(below.ravel(), minlength=points) - raised
+    counts[1:] += raised[:-1]
+    return counts
+
+
+def _distinct(codes: Ints, count: int) -> tuple[Ints, Ints]:
+    """`np.unique` with its inverse, without a sort, for codes under `count`."""
+    is_used = np.zeros(count, bool)
+    is_used[codes] = True
+    return np.flatnonzero(is_used), is_used.cumsum()[codes] - 1
+
+
+def _sliding_sums(counts: Floats, cumulants: Floats, response: Ints) -> Floats:
+    """Pairs x tilts: the sum over signs s and points a of counts[pair, s, a] cumulants[response[pair], s, a + tilt].
+
+    The pairs of one response are stacked in groups of one size, so that each group is one matrix product.
+    """
+    pairs, _, points = counts.shape
+    sizes = np.bincount(response)
+    height = math.ceil(pairs / len(sizes))
+    groups = (sizes + height - 1) // height
+    padding = groups * height - sizes
+    slots = np.empty(pairs, np.intp)
+    slots[np.argsort(response)] = np.arange(pairs) + np.repeat(padding.cumsum() - padding, sizes)
+    owners = np.repeat(np.arange(len(sizes)), groups)
+    stacked = np.zeros((len(owners), height, 2 * points), np.float32)
+    stacked.reshape(-1, 2, points)[slots] = counts
+    tilts = cumulants.shape[2] - points + 1
+    windows = sliding_window_view(cumulants, tilts, axis=2)
+    sums = np.empty((len(owners), height, tilts), np.float32)
+    for part in batches(len(owners), _BATCH_VALUES // (2 * points * tilts)):
+        np.matmul(stacked[part], windows[owners[part]].reshape(-1, 2 * points, tilts), out=sums[part])
+    return sums.reshape(-1, tilts)[slots]

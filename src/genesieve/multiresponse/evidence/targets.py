@@ -1,101 +1,148 @@
 """Single responses, or single combinations of them, that genes are correlated with: the common and narrow tests."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from genesieve.arrays import Bools, Floats, Ints, squares
 from genesieve.multiresponse import constants
+from genesieve.multiresponse.cached import cached
+from genesieve.multiresponse.evidence.coverage import Coverage
 from genesieve.multiresponse.evidence.tails import ShuffledTails, correlation_evidence
-from genesieve.multiresponse.standardise import LEAST_SPREAD, inverse_root
+from genesieve.multiresponse.standardise import inverse_root
+from genesieve.resampling import batches
 
 _NOTHING_LEFT = 1e-10  # of a standardised response's variance
+_TILE_VALUES = 1 << 17  # targets x genes that stay in the cache
+_LEAST_WIDTH = 256  # narrower tiles have rows too short for quick loops
 
 
 @dataclass(frozen=True)
 class Correlations:
-    """Genes x targets."""
+    """Of some pairs, with a value for each."""
 
+    gene: Ints
+    target: Ints
     r: Floats  # equation 8; 0 where the target's rows show too little of the gene
-    shown: Floats  # the share of the gene's sum of squares in the target's rows
-    spread: Floats  # what the product of gene and target was divided by
+    shown: Floats  # the share of the gene's sum of squares in the target's rows; infinite where that is too little
+    variance: Floats  # the square of equation 8's divisor
+
+    def take(self, pairs: Ints) -> "Correlations":
+        return Correlations(*(values[pairs] for values in vars(self).values()))
 
 
 @dataclass(frozen=True)
 class Targets:
+    """Genes are given as rows x genes, of length 1 and in float32."""
+
     values: Floats  # rows x targets, on the scale of standardised responses, with 0 at gaps
-    present: Bools | None
-    strata: Ints
+    coverage: Coverage
     fitted: int  # the columns that were projected out
 
-    @cached_property
-    def sizes(self) -> Ints:
-        rows, count = self.values.shape
-        return np.full(count, rows) if self.present is None else self.present.sum(axis=0)
-
-    @cached_property
+    @cached
     def dimensions(self) -> Floats:
-        return np.maximum(self.sizes - self.fitted, 2.0)
+        return np.maximum(self.coverage.sizes - self.fitted, 2.0)
 
-    @cached_property
+    @cached
     def lengths(self) -> Floats:
         sums = squares(self.values)
-        is_left = (sums > _NOTHING_LEFT * self.sizes) & (self.sizes - self.fitted >= 2)
-        return np.sqrt(sums * is_left)
+        sizes = self.coverage.sizes
+        return np.sqrt(sums * ((sums > _NOTHING_LEFT * sizes) & (sizes - self.fitted >= 2)))
 
-    def correlations(self, genes: Floats) -> Correlations:
-        """With genes of length 1 (rows x genes, float32)."""
-        r = genes.T @ self._unit
-        if self.present is None and not self.strata.any():
-            ones = np.broadcast_to(np.float32(1), r.shape)
-            return Correlations(r, ones, ones)
-        squared = np.square(genes).T
-        shown = np.broadcast_to(np.float32(1), r.shape) if self.present is None else squared @ self._mask
-        spread = np.sqrt(np.maximum(squared @ self._variances, shown) if self.strata.any() else shown)
-        if self.present is not None:
-            spread[shown <= self._least_shown] = np.inf
-        r /= spread
-        return Correlations(r, shown, spread)
+    def best(self, genes: Floats, strengths: Floats | None = None) -> Correlations:
+        """Each gene with the target that gives the largest z^2 = r^2 x dimensions.
+
+        Every z^2 is written to `strengths` (targets x genes), if that is given.
+        """
+        count = genes.shape[1]
+        found = self._blank(np.arange(count), np.zeros(count, np.intp))
+        for tile in self.tiles(count):
+            sums = self._sums(genes[:, tile])
+            if self.coverage.targets > 1 or strengths is not None:
+                squared = np.square(sums[0])
+                if sums[2] is not None:
+                    squared /= sums[2]
+                found.target[tile] = _first_largest(squared)
+                if strengths is not None:
+                    strengths[:, tile] = squared
+            self._fill(found, tile, tile, sums)
+        return found
+
+    def correlations(self, genes: Floats, gene: Ints, target: Ints) -> Correlations:
+        """Of the pairs (`gene[i]`, `target[i]`), which are sorted by gene."""
+        found = self._blank(gene, target)
+        for tile in self.tiles(genes.shape[1]):
+            self._fill(found, slice(*np.searchsorted(gene, [tile.start, tile.stop])), tile, self._sums(genes[:, tile]))
+        return found
 
     def evidence(self, r: Floats, target: Ints) -> Floats:
         """For some pairs, by the t test."""
-        return correlation_evidence(r, self.dimensions[target])
+        return correlation_evidence(r, self.dimensions[0 if self.coverage.present is None else target])
 
-    def guarded(self, genes: Floats, gene: Ints, target: Ints, r: Floats, shown: Floats) -> Floats:
-        """For some pairs: the correlation of Gaussian values that shuffles would reach as seldom as they reach r."""
-        z = r * np.sqrt(self.sizes[target])
-        far = np.abs(z) > constants.PLAIN_Z
-        r = r.astype(float)
-        if far.any():
-            r[far] *= self._tails.ratios(genes, gene[far], target[far], z[far], shown[far])
+    def guarded(self, genes: Floats, found: Correlations) -> Floats:
+        """Equation 9: for each pair, the correlation that Gaussian values reach as seldom as shuffles reach its r."""
+        z = found.r * np.sqrt(self.coverage.sizes[found.target])
+        far = np.flatnonzero(np.abs(z) > constants.PLAIN_Z)
+        r = found.r.astype(float)
+        if len(far):
+            r[far] *= self._tails.ratios(genes, found.gene[far], found.target[far], z[far], found.shown[far])
         return r
 
-    @cached_property
+    def tiles(self, genes: int) -> list[slice]:
+        """Slices over so many genes, whose products with all targets fit in the cache."""
+        return batches(genes, max(_TILE_VALUES // self.coverage.targets, _LEAST_WIDTH))
+
+    def _sums(self, genes: Floats) -> tuple[Floats, Floats | None, Floats | None]:
+        """Targets x genes: u's sqrt(dimensions), `shown` and `variance`. None stands for 1 throughout."""
+        products = self._scaled.T @ genes
+        if self.coverage.present is None and not self.coverage.is_stratified:
+            return products, None, None
+        squared = np.square(genes)
+        shown = None if self.coverage.present is None else self.coverage.shown(squared)
+        if not self.coverage.is_stratified:
+            return products, shown, shown
+        variances = self._stratum_variances.T @ squared
+        return products, shown, np.maximum(variances, 1 if shown is None else shown, out=variances)
+
+    def _blank(self, gene: Ints, target: Ints) -> Correlations:
+        return Correlations(gene, target, *np.ones((3, len(gene)), np.float32))
+
+    def _fill(
+        self, found: Correlations, pairs: slice, tile: slice, sums: tuple[Floats, Floats | None, Floats | None]
+    ) -> None:
+        """Equation 8 for the `pairs` of `found`, whose genes lie in the `tile` that the `sums` cover."""
+        products, shown, variances = sums
+        target = found.target[pairs]
+        cells = target * products.shape[1] + found.gene[pairs] - tile.start
+        if shown is not None:
+            found.shown[pairs] = shown.take(cells)
+        if variances is not None:
+            found.variance[pairs] = variances.take(cells)
+        found.r[pairs] = products.take(cells) / np.sqrt(found.variance[pairs] * self.dimensions[target])
+
+    @cached
     def _unit(self) -> Floats:
         return np.multiply(self.values, inverse_root(self.lengths**2), dtype=np.float32)
 
-    @cached_property
-    def _mask(self) -> Floats:
-        return np.ones(self.values.shape, np.float32) if self.present is None else self.present.astype(np.float32)
+    @cached
+    def _scaled(self) -> Floats:
+        return self._unit * np.sqrt(self.dimensions, dtype=np.float32)
 
-    @cached_property
-    def _least_shown(self) -> Floats:
-        return (LEAST_SPREAD * self.sizes / len(self.values)).astype(np.float32)
+    @cached
+    def _stratum_variances(self) -> Floats:
+        return self.coverage.stratum_variances(self._unit)
 
-    @cached_property
-    def _variances(self) -> Floats:
-        """Rows x targets: the mean square of the row's stratum over that of all rows, and 0 at gaps."""
-        order = np.argsort(self.strata, kind="stable")
-        starts = np.flatnonzero(np.diff(self.strata[order], prepend=-1))
-        sums = np.add.reduceat(np.square(self._unit)[order], starts)
-        counts = np.add.reduceat(self._mask[order], starts)
-        means = sums * self.sizes.astype(np.float32) / np.maximum(counts, 1)
-        return means[self.strata] * self._mask
-
-    @cached_property
+    @cached
     def _tails(self) -> ShuffledTails:
-        return ShuffledTails(self._unit, self.present)
+        return ShuffledTails(self._unit, self.coverage.present)
+
+
+def _first_largest(values: Floats) -> Ints:
+    """`argmax(axis=0)`, without the transposed copy that NumPy makes for it."""
+    rows, columns = np.divmod(np.flatnonzero(values == values.max(axis=0))[::-1], values.shape[1])
+    first = np.zeros(values.shape[1], np.intp)
+    first[columns] = rows
+    return first
 
 
 def specific_parts(responses: Floats, present: Bools | None) -> tuple[Floats, Floats]:

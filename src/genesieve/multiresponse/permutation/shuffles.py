@@ -20,6 +20,8 @@ _HELD_VALUES = 1 << 24  # shuffled directions held at once
 _CACHE_VALUES = 1 << 18
 _TASK_VALUES = 1 << 20  # scores that one task holds
 _THREADED_PRODUCTS = 2e8
+_PAIRING_COST = 24  # making the products of a gene's values takes as long as using them in so many shuffles
+_MOST_PAIRED = 128  # rows; the products of more do not fit in the cache
 
 
 def shuffle_count(test: BroadTest, budget: float) -> int:
@@ -69,7 +71,8 @@ def shuffled_misses(
     jobs = n_jobs if len(orders) * rank * rows * genes.count > _THREADED_PRODUCTS else 1
     for some in batches(len(orders), min(_HELD_VALUES // (rows * max(rank, 4 * test.basis.shape[1])), 1000)):
         moved = shuffled_directions(test.directions, test.basis, orders[some])
-        paired = len(test.weights) * rows < 1.5 * rank and rows <= 2 * len(moved) and rows <= 128
+        by_pairs = rows / 2 * (len(moved) * len(test.weights) + _PAIRING_COST)
+        paired = by_pairs < len(moved) * rank and rows <= _MOST_PAIRED
         sums = (_by_pairs if paired else _by_projections)(moved, test.weights.astype(np.float32))
         diagonals = test.diagonals(moved)
         width = max(min(_TASK_VALUES // max(len(moved), rows), math.ceil(genes.count / 4)), 256)

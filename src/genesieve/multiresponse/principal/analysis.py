@@ -258,7 +258,7 @@ def _pairs(tests: ConditionalTests, listed: Genes, level: float) -> pd.DataFrame
         return pair_tests(residuals, column, free, free, np.zeros_like(responses), responses)
 
     genes = np.repeat(np.array(listed, np.intp), len(responses))
-    return pair_table(tests.pool.problem, genes, np.tile(responses, len(listed)), map(test, listed), None, level)
+    return pair_table(tests.pool.problem, genes, np.tile(responses, len(listed)), tests.each(test, listed), None, level)
 
 
 def _tests(problem: Problem, steps: list[Step]) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -1,23 +1,30 @@
 """Tests of genes given a list of others, remembered so that a search repeats none."""
 
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache, partial
+from typing import TypeVar
 
 import numpy as np
 
 from genesieve.arrays import Floats, Ints, squares
 from genesieve.multiresponse import constants
+from genesieve.multiresponse.cached import cached
 from genesieve.multiresponse.evidence.residuals import Evidence, Residuals, Responses
 from genesieve.multiresponse.problem import Problem
-from genesieve.resampling import batches, in_threads
+from genesieve.multiresponse.standardise import some_columns
+from genesieve.resampling import batches, in_threads, workers
 
 Genes = tuple[int, ...]
+Value = TypeVar("Value")
 
 _GUARDED_AT_ONCE = 8
 _HELD_VALUES = 1 << 21  # of residuals, over the lists that are remembered
-_BLOCK_VALUES = 1 << 20  # of genes, or of their correlations
-_THREADED_BLOCKS = 4
+_BLOCK_VALUES = 1 << 18  # of genes
+_LEAST_WIDTH = 128  # narrower blocks starve the matrix products
+_THREADED_VALUES = 1 << 21  # of genes and their correlations, from which a scan gains from threads
+_THREADED_RESPONSES = 1 << 16  # of residuals, from which the tests of single genes do
 
 
 @dataclass(frozen=True)
@@ -51,22 +58,22 @@ class Limit:
 class GenePool:
     """All genes, on the problem's independent rows."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem, n_jobs: int) -> None:
         self.problem = problem
-        self.values = problem.all_row_genes()
+        self.values = problem.all_row_genes(n_jobs)
         self.count = len(problem.genes.ids)
         self._columns: dict[int, Floats] = {}
 
     def columns(self, listed: Genes) -> Floats:
         """Rows x genes in float64, so that an exact fit leaves nothing."""
-        if new := [gene for gene in listed if gene not in self._columns]:
-            self._columns.update(zip(new, self.problem.row_genes(np.array(new), np.float64).T, strict=True))
+        for gene in set(listed) - set(self._columns):  # singly, so that round-off does not depend on its company
+            self._columns[gene] = self.problem.row_genes(np.array([gene]), np.float64)[:, 0]
         return np.array([self._columns[gene] for gene in listed]).T
 
-    def rivals(self, listed: Genes) -> list[Ints]:
+    def rivals(self, listed: Genes) -> dict[int, Ints]:
         """For each listed gene, the others that resemble it, given the rest of the list."""
         if not listed:
-            return []
+            return {}
         basis, triangle = np.linalg.qr(self.columns(listed))
         duals = np.linalg.inv(triangle)
         duals /= np.linalg.norm(duals, axis=1, keepdims=True)
@@ -76,9 +83,9 @@ class GenePool:
         least = constants.LEAST_CORRELATION**2
         alike = overlaps > left * np.float32(least / (1 - least)) + 1e-5
         alike[:, listed] = False
-        return [np.flatnonzero(row) for row in alike]
+        return {gene: np.flatnonzero(row) for gene, row in zip(listed, alike, strict=True)}
 
-    @cached_property
+    @cached
     def _lengths(self) -> Floats:
         return squares(self.values)
 
@@ -89,24 +96,32 @@ class ConditionalTests:
     def __init__(self, pool: GenePool, responses: Responses, n_jobs: int) -> None:
         self.pool = pool
         self.n_jobs = n_jobs
-        self._responses = responses
-        self._residuals: dict[frozenset[int], Residuals] = {}
+        self.responses = responses
+        self._residuals = lru_cache(2 + _HELD_VALUES // responses.values.size)(
+            lambda listed: responses.given(pool.columns(listed) if listed else None)
+        )
         self._scans: dict[frozenset[int], Evidence] = {}
         self._members: dict[tuple[frozenset[int], int], Candidate] = {}
-        self._rivals: dict[tuple[frozenset[int], int], tuple[Ints, Floats]] = {}
+        self._rivals: dict[tuple[frozenset[int], int, bytes], Floats] = {}
 
     def given(self, listed: Genes) -> Residuals:
-        key = frozenset(listed)
-        if key not in self._residuals:
-            if len(self._residuals) * self._responses.values.size > _HELD_VALUES:
-                del self._residuals[next(iter(self._residuals))]
-            self._residuals[key] = self._responses.given(self.pool.columns(listed) if listed else None)
-        return self._residuals[key]
+        return self._residuals(tuple(sorted(listed)))
+
+    def each(self, test: Callable[[int], Value], genes: Sequence[int]) -> list[Value]:
+        """A test of each gene, where each needs residuals of its own."""
+        if self.workers == 1:
+            return [test(gene) for gene in genes]
+        return list(in_threads(test, genes, self.workers, "Testing"))
+
+    @cached
+    def workers(self) -> int:
+        """How many such tests run at once."""
+        return workers(self.n_jobs) if self.responses.values.size > _THREADED_RESPONSES else 1
 
     def plain(self, listed: Genes, genes: Ints | slice) -> Evidence:
         """With -inf for a gene that the list spans."""
         residuals = self.given(listed)
-        free = residuals.free(self.pool.values[:, genes])
+        free = residuals.free(some_columns(self.pool.values, genes))
         found = residuals.plain_evidence(free)
         found.by_effect[:, squares(free) == 0] = -np.inf
         return found
@@ -119,15 +134,17 @@ class ConditionalTests:
         """`plain` of all genes."""
         key = frozenset(listed)
         if key not in self._scans:
-            parts = batches(self.pool.count, _BLOCK_VALUES // max(self.given(listed).values.shape))
-            jobs = self.n_jobs if len(parts) >= _THREADED_BLOCKS else 1
+            parts = batches(self.pool.count, max(_BLOCK_VALUES // len(self.pool.values), _LEAST_WIDTH))
+            jobs = self.n_jobs if self.pool.count * sum(self.given(listed).values.shape) > _THREADED_VALUES else 1
             found = Evidence.joined(in_threads(lambda part: self.plain(listed, part), parts, jobs, "Testing"))
             self._scans = {key: found}
         return self._scans[key]
 
     def candidates(self, listed: Genes, genes: Ints) -> list[Candidate]:
         residuals = self.given(listed)
-        plain, guarded = residuals.evidence(residuals.free(self.pool.values[:, genes]), math.log(self.pool.count))
+        plain, guarded = residuals.evidence(
+            residuals.free(some_columns(self.pool.values, genes)), math.log(self.pool.count)
+        )
         fits = plain.by_effect.max(axis=0)
         return [Candidate(int(gene), float(fits[at]), guarded.by_effect[:, at]) for at, gene in enumerate(genes)]
 
@@ -155,13 +172,17 @@ class ConditionalTests:
             self._members[key] = self.candidates(apart_from(listed, gene), np.array([gene]))[0]
         return self._members[key]
 
-    def in_place_of(self, listed: Genes, gene: int, rivals: Ints) -> tuple[float, Floats]:
-        """How well a listed gene fits given the others, and how well its rivals would."""
-        key = (frozenset(listed), gene)
-        if key not in self._rivals or not np.array_equal(self._rivals[key][0], rivals):
-            self._rivals[key] = (rivals, self.fits(apart_from(listed, gene), np.append(gene, rivals)))
-        fits = self._rivals[key][1]
-        return float(fits[0]), fits[1:]
+    def members(self, listed: Genes, genes: Sequence[int]) -> list[Candidate]:
+        return self.each(partial(self.member, listed), genes)
+
+    def in_place_of(self, listed: Genes, rivals: dict[int, Ints], gene: int) -> Floats:
+        """How well each of a listed gene's rivals would fit given the others, with the gene's own fit in front."""
+        if not len(rivals[gene]):
+            return np.zeros(1)
+        key = (frozenset(listed), gene, rivals[gene].tobytes())
+        if key not in self._rivals:
+            self._rivals[key] = self.fits(apart_from(listed, gene), np.append(gene, rivals[gene]))
+        return self._rivals[key]
 
 
 def apart_from(listed: Genes, gene: int) -> Genes:

@@ -61,7 +61,7 @@ def permutation_path(search: Search, rule: Stopping, rng: np.random.Generator) -
     """The search is free of chance. The shuffles can only shorten its list, so the seed decides no more than where."""
     assert rule.level is not None
     raw = search.tests(())
-    calibration = Calibration(search.pool.count, rule.level, float(raw.given(()).log_shares[BROAD]))
+    calibration = Calibration(search.pool.count, rule.level, float(raw.responses.log_shares[BROAD]))
     orders = shuffled_orders(rng, search.problem.units.strata, rule.shuffles or 0)
     limit = calibration.limit
     first = raw.next_gene((), limit)
@@ -124,7 +124,7 @@ def _calibrated(
 
 def _in_forward_order(tests: ConditionalTests, listed: Genes, calibration: Calibration) -> list[Step]:
     """The list in the order in which forward steps would take it, each gene tested given all the others."""
-    members = {gene: tests.member(listed, gene) for gene in listed}
+    members = dict(zip(listed, tests.members(listed, listed), strict=True))
     steps: list[Step] = []
     while members:
         waiting = np.array(list(members))

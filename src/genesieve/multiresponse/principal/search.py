@@ -1,7 +1,10 @@
 """PVA's default rule: a list in which every gene fits best and is significant, given the others. Equation 11."""
 
+from functools import partial
+
 import numpy as np
 
+from genesieve.arrays import Floats, Ints
 from genesieve.multiresponse import constants
 from genesieve.multiresponse.evidence.residuals import Responses
 from genesieve.multiresponse.principal.completion import completed_responses
@@ -25,7 +28,7 @@ class Search:
     def __init__(self, problem: Problem, statistic: str, n_jobs: int) -> None:
         self.problem = problem
         self.statistic = statistic
-        self.pool = GenePool(problem)
+        self.pool = GenePool(problem, n_jobs)
         self._raw = ConditionalTests(self.pool, Responses.of(problem, statistic, constants.PVA_CREDIT), n_jobs)
         self._completed: dict[frozenset[int], ConditionalTests] = {}
         self._tested: dict[int, Candidate] = {}  # each gene's last test as a member of a list
@@ -59,9 +62,8 @@ class Search:
 
     def members(self, listed: Genes, limit: Limit, thorough: bool = False) -> list[Candidate]:
         """Each listed gene's test given the others. Unless `thorough`, one far above the limit may be stale."""
-        for gene in listed:
-            if thorough or self._is_doubtful(gene, limit):
-                self._tested[gene] = self.tests(listed).member(listed, gene)
+        if stale := [gene for gene in listed if thorough or self._is_doubtful(gene, limit)]:
+            self._tested.update(zip(stale, self.tests(listed).members(listed, stale), strict=True))
         return [self._tested[gene] for gene in listed]
 
     def _is_doubtful(self, gene: int, limit: Limit) -> bool:
@@ -87,14 +89,16 @@ class Search:
         seen = set()
         while frozenset(listed) not in seen:
             seen.add(frozenset(listed))
-            for gene, rivals in zip(listed, self.pool.rivals(listed), strict=True):
-                own, fits = tests.in_place_of(listed, gene, rivals) if len(rivals) else (0, np.empty(0))
-                better = fits > own + _BETTER
-                rival = (
-                    tests.best(apart_from(listed, gene), rivals[better], fits[better], limit) if better.any() else None
-                )
-                if rival is not None and (limit.passes(rival) or not limit.passes(tests.member(listed, gene))):
-                    listed = tuple(rival.gene if member == gene else member for member in listed)
+            rivals = self.pool.rivals(listed)
+            waiting = list(listed)
+            while waiting:
+                # The next few are tested at once. A swap wastes those that follow it.
+                fits = tests.each(partial(tests.in_place_of, listed, rivals), waiting[: tests.workers])
+                for own in fits:
+                    gene = waiting.pop(0)
+                    if (rival := _better_rival(tests, listed, gene, rivals[gene], own, limit)) is not None:
+                        listed = tuple(rival if member == gene else member for member in listed)
+                        break
         return listed
 
     def _pruned(self, listed: Genes, limit: Limit) -> Genes:
@@ -103,7 +107,7 @@ class Search:
         tests = self.tests(listed)
         kept = listed
         while failing:
-            members = sorted((tests.member(kept, gene) for gene in failing), key=limit.margin)
+            members = sorted(tests.members(kept, failing), key=limit.margin)
             self._tested |= {member.gene: member for member in members}
             failing = [member.gene for member in members if not limit.passes(member)]
             if failing:
@@ -120,3 +124,14 @@ class Search:
         if trial == (*listed, found.gene):
             return listed
         return trial if all(limit.passes(tests.member(trial, gene)) for gene in trial[::-1]) else listed
+
+
+def _better_rival(
+    tests: ConditionalTests, listed: Genes, gene: int, rivals: Ints, fits: Floats, limit: Limit
+) -> int | None:
+    """The rival that should take a gene's place, if any. `fits` are those of `in_place_of`."""
+    better = fits[1:] > fits[0] + _BETTER
+    rival = tests.best(apart_from(listed, gene), rivals[better], fits[1:][better], limit) if better.any() else None
+    if rival is not None and (limit.passes(rival) or not limit.passes(tests.member(listed, gene))):
+        return rival.gene
+    return None

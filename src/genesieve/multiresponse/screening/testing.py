@@ -1,8 +1,10 @@
 """The default screen: every gene's p-value, and the pairs that are worth a row."""
 
 import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -14,13 +16,21 @@ from genesieve.multiresponse.permutation.null import shuffled_null
 from genesieve.multiresponse.permutation.shuffles import GeneSource, shuffle_count, shuffled_orders
 from genesieve.multiresponse.problem import Problem
 from genesieve.multiresponse.screening.programmes import Programmes
-from genesieve.prepare.scan import in_parts
+from genesieve.multiresponse.slopes import strongest_responses
+from genesieve.multiresponse.standardise import some_columns
+from genesieve.resampling import batches, in_threads
 from genesieve.tables import require_memory
+
+Value = TypeVar("Value")
 
 FIRST_GENES = 100  # that the pairs hold for each response
 STRONGEST_RESPONSES = 3  # that they hold for each selected gene, by each of the two slopes
 
 _BUDGET = 2e10  # multiplications for the shuffles: a fraction of a second
+_BLOCK_VALUES = 1 << 17  # of genes
+_LEAST_WIDTH = 128  # narrower blocks starve the matrix products
+_THREADED_VALUES = 1 << 20  # below this, starting threads costs more than they save
+_SORTED_VALUES = 1 << 19  # strengths that one task sorts
 _HELD_VALUES = 1 << 23  # more than this are made again for each pass
 
 
@@ -31,7 +41,7 @@ class ScreenTests:
     directions: Floats
     p_any: float
     shuffles: int | None
-    strengths: Floats  # responses x genes: |z| of the narrow test
+    strengths: Floats  # responses x genes: z^2 of the narrow test
 
 
 @dataclass(frozen=True)
@@ -46,19 +56,15 @@ class Screening:
         guarded = np.empty((3, count))
         directions = np.empty(count)
         strengths = np.empty((residuals.values.shape[1], count), np.float32)
-        roots = np.sqrt(residuals.narrow.dimensions, dtype=np.float32)[:, None]
         programmes = self._programmes
 
         def test(part: slice) -> None:
             free = self._free(part)
-            own = programmes.own_parts(free)
-            narrow = residuals.narrow.correlations(own)
-            found = residuals.evidence(free, own=own, narrow=narrow)[1]
+            found = residuals.evidence(free, own=programmes.own_parts(free), strengths=strengths[:, part])[1]
             guarded[:, part] = found.by_effect
             directions[part] = found.directions
-            np.multiply(np.abs(narrow.r).T, roots, out=strengths[:, part])
 
-        list(in_parts(test, self._problem.samples, count, self.n_jobs, "Testing"))
+        list(self._in_parts(test, "Testing"))
         effects = guarded.argmax(axis=0)
         best = guarded.max(axis=1) - math.log(count)
         if residuals.broad is None:
@@ -67,7 +73,7 @@ class Screening:
             shuffles = shuffles or shuffle_count(residuals.broad, _BUDGET)
             orders = shuffled_orders(rng, self._problem.units.strata, shuffles)
             null = shuffled_null(residuals.broad, GeneSource(count, self._free), orders, self.n_jobs, pooled=True)
-            share = residuals.log_shares[BROAD]
+            share = residuals.responses.log_shares[BROAD]
             broad = guarded[BROAD] - share
             guarded[BROAD] = null.per_gene(broad) + share
             best[BROAD] = null.familywise(broad.max(keepdims=True))[0] + share
@@ -76,7 +82,7 @@ class Screening:
 
     def pairs(self, strengths: Floats, selected: Ints, steepest: Ints, level: float) -> pd.DataFrame:
         """`steepest` is selected genes x some responses, which are to have a row whatever their `strengths`."""
-        gene, response, places = _held_pairs(strengths, selected, steepest)
+        gene, response, places = _held_pairs(strengths, selected, steepest, self.n_jobs)
 
         def test(part: slice) -> PairTests:
             some = slice(*np.searchsorted(gene, [part.start, part.stop]))
@@ -85,8 +91,14 @@ class Screening:
             free = self.residuals.free(genes)
             return pair_tests(self.residuals, genes, free, self._programmes.own_parts(free), at, response[some])
 
-        tests = in_parts(test, self._problem.samples, strengths.shape[1], self.n_jobs, "Testing pairs")
+        tests = self._in_parts(test, "Testing pairs")
         return pair_table(self._problem, gene, response, tests, places, level)
+
+    def _in_parts(self, function: Callable[[slice], Value], label: str) -> Iterator[Value]:
+        problem = self._problem
+        count = len(problem.genes.ids)
+        jobs = self.n_jobs if count * sum(problem.values.shape) > _THREADED_VALUES else 1
+        return in_threads(function, batches(count, max(_BLOCK_VALUES // problem.samples, _LEAST_WIDTH)), jobs, label)
 
     @property
     def _problem(self) -> Problem:
@@ -95,14 +107,13 @@ class Screening:
     @cached_property
     def _held(self) -> Floats | None:
         problem = self._problem
-        return problem.all_row_genes() if problem.samples * len(problem.genes.ids) <= _HELD_VALUES else None
+        return problem.all_row_genes(self.n_jobs) if problem.samples * len(problem.genes.ids) <= _HELD_VALUES else None
 
     def _genes(self, part: slice | Ints) -> Floats:
-        return self._problem.row_genes(part) if self._held is None else self._held[:, part]
+        return self._problem.row_genes(part) if self._held is None else some_columns(self._held, part)
 
     def _free(self, part: slice | Ints) -> Floats:
-        genes = self._genes(part)
-        return genes if self._problem.subjects is None else self.residuals.free(genes)
+        return self.residuals.free(self._genes(part))
 
     @cached_property
     def _programmes(self) -> Programmes:
@@ -110,24 +121,33 @@ class Screening:
         return Programmes.of(self._free(self._problem.reference_genes), rows - fitted)
 
 
-def _held_pairs(strengths: Floats, selected: Ints, steepest: Ints) -> tuple[Ints, Ints, Ints]:
+def _held_pairs(strengths: Floats, selected: Ints, steepest: Ints, n_jobs: int) -> tuple[Ints, Ints, Ints]:
     """Genes, responses and places, by gene. A response's first genes have the place 0: they are ranked later."""
     responses, genes = strengths.shape
     first = min(FIRST_GENES, genes)
-    each = min(STRONGEST_RESPONSES, responses)
-    strongest = np.argpartition(-strengths[:, selected].T, each - 1, axis=1)[:, :each]
-    wanted = np.unique(np.hstack([strongest, steepest]) * genes + selected[:, None])
-    bounds = np.searchsorted(wanted, genes * np.arange(responses + 1))
-    held = []
-    for response, row in enumerate(strengths):
-        ordered = np.sort(row)
-        leaders = np.flatnonzero(row >= ordered[-first])
-        leaders = leaders[np.argsort(-row[leaders], kind="stable")[:first]]
-        others = wanted[bounds[response] : bounds[response + 1]] % genes
-        others = others[(others[:, None] != leaders).all(axis=1)]
-        places = np.maximum(genes + 1 - np.searchsorted(ordered, row[others], "right"), first + 1)
-        found = np.concatenate([leaders, others])
-        held.append([found, np.full(len(found), response), np.concatenate([np.zeros(first, np.intp), places])])
-    table = np.hstack(held)
-    gene, response_of, place = table[:, np.argsort(table[0], kind="stable")]
-    return gene, response_of, place
+    strongest = strongest_responses(strengths.take(selected, axis=1).T, STRONGEST_RESPONSES)
+    wanted = np.sort(np.hstack([strongest, steepest]).astype(np.intp) * genes + selected[:, None], axis=None)
+    wanted = wanted[np.diff(wanted, prepend=-1) > 0]
+
+    def held(some: slice) -> tuple[Ints, Ints]:
+        """Cells of `strengths`, counted along its rows, and their places."""
+        rows = strengths[some]
+        ordered = np.sort(rows)
+        leaders = np.flatnonzero(rows >= ordered[:, [-first]])
+        if len(leaders) > first * len(rows):  # of genes that tie for the last place, the earliest stay
+            leaders = leaders[np.lexsort((-rows.take(leaders), leaders // genes))]
+            leaders = leaders[np.arange(len(leaders)) - np.searchsorted(leaders // genes, leaders // genes) < first]
+        bounds = np.searchsorted(wanted, genes * np.arange(some.start, some.stop + 1))
+        others = wanted[bounds[0] : bounds[-1]] - genes * some.start
+        values = np.split(rows.take(others), bounds[1:-1] - bounds[0])
+        weaker = np.concatenate([row.searchsorted(own, "right") for row, own in zip(ordered, values, strict=True)])
+        is_other = ~np.isin(others, leaders)
+        places = np.maximum(genes + 1 - weaker[is_other], first + 1)
+        return np.append(leaders, others[is_other]) + genes * some.start, np.append(np.zeros_like(leaders), places)
+
+    jobs = n_jobs if strengths.size > _THREADED_VALUES else 1
+    pieces = in_threads(held, batches(responses, _SORTED_VALUES // genes), jobs, "Ranking")
+    cells, places = (np.concatenate(piece) for piece in zip(*pieces, strict=True))
+    response, gene = np.divmod(cells, genes)
+    order = np.argsort(gene * responses + response)
+    return gene[order], response[order], places[order]
