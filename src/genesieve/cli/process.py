@@ -19,7 +19,7 @@ _NO_READER = 141
 
 def _collect_less_garbage() -> None:
     # Imports make many objects and little garbage: searching them for cycles would take a tenth of a short run.
-    gc.set_threshold(200_000)
+    gc.set_threshold(500_000)
     atexit.register(gc.freeze)
 
 

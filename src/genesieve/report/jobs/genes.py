@@ -1,7 +1,7 @@
 """What the presenters of gene lists share: names, lists, and the columns that say which gene a row is."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TypeVar
 
@@ -51,9 +51,10 @@ class GenePresenter(Presenter[G]):
     def cautions(self) -> list[str]:
         return list(sample_cautions(self.result.quality))
 
-    def names(self, genes: Iterable[str]) -> list[str]:
+    def names(self, genes: Sequence[str] | pd.Index) -> list[str]:
         """The labels of these genes, each once."""
-        return list(self.result.labels.loc[list(genes)].unique())
+        labels = self.result.labels
+        return pd.unique(labels.to_numpy()[labels.index.get_indexer(genes)]).tolist()
 
     def order(self) -> Ints:
         """The table's rows: the selected genes in their order, then the others from the strongest down."""
