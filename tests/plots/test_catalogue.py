@@ -38,7 +38,7 @@ def test_every_figure_draws_with_nothing_cut_off(any_result):
 
 def test_every_result_has_the_other_parts_of_a_page(any_result):
     presenter = presenter_for(any_result)
-    assert presenter.paragraph().endswith("(random seed 0).")
+    assert presenter.paragraph().text.endswith("(random seed 0).")
     tables = [small_table(*titled) for titled in presenter.headline_tables().items()]
     assert all(len(row) == len(table["header"]) for table in tables for row in table["rows"])
     assert all(isinstance(name, str) for names in presenter.lists().values() for name in names)

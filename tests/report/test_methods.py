@@ -3,15 +3,14 @@ import pytest
 
 import genesieve as gs
 from genesieve.report.jobs import presenter_for
-from genesieve.report.jobs.sources import sources_of
 
 
 def paragraph_of(result):
-    return presenter_for(result).paragraph()
+    return presenter_for(result).paragraph().text
 
 
 def cited(result):
-    return {source.split()[0] for source in sources_of(paragraph_of(result))}
+    return {source.split()[0] for source in presenter_for(result).paragraph().sources}
 
 
 def test_the_paragraph_follows_the_rule(screened):
@@ -46,6 +45,13 @@ def test_a_published_pair_of_rules_is_spelled_out(mice):
     for words in ("gamma distribution at level 0.01", "adjust 2", "genotype were removed", "no error rate"):
         assert words in paragraph
     assert cited(result) == {"Smilde", "Tarazona"}
+
+
+def test_a_factors_name_cites_nothing(mice):
+    design = mice.design.rename(columns={"genotype": "Aitchison, 1982"})
+    result = gs.asca(mice.expression, design, "diet", blocks="Aitchison, 1982", normalise="quantile", rule="box")
+    assert "quantile-normalised (Bolstad et al., 2003)." in paragraph_of(result)
+    assert cited(result) == {"Bolstad", "Smilde", "Tarazona"}
 
 
 def test_automatic_transforms_and_dropped_genes_are_reported(mice):

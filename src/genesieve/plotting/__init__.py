@@ -6,7 +6,7 @@ the axes: one, or an array of several.
 
 from genesieve.plotting.common import Colour
 from genesieve.plotting.designs import AscaPlots
-from genesieve.plotting.responses import LinkedPlots, PvaPlots, ScreenPlots, ValidationPlots
+from genesieve.plotting.responses import PvaPlots, ScreenPlots, ValidationPlots
 from genesieve.plotting.studies import StudyPlots
 
-__all__ = ["AscaPlots", "Colour", "LinkedPlots", "PvaPlots", "ScreenPlots", "StudyPlots", "ValidationPlots"]
+__all__ = ["AscaPlots", "Colour", "PvaPlots", "ScreenPlots", "StudyPlots", "ValidationPlots"]

@@ -71,7 +71,7 @@ def _inputs(result: Result) -> tuple[list[str], list[str]]:
     files = []
     flags = []
     for key, source in inputs.items():
-        role = key.split()[0]  # of several files, the second is "gene_sets 2"
+        role = source.get("role", key)  # several files of one role have numbered keys
         if key in paths or "levels" in source:  # levels go with a file, if only the expression table again
             path = paths[key if key in paths else "expression"]
             if role in _POSITIONAL and result.job != "study":

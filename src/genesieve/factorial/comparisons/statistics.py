@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import special
@@ -37,7 +38,7 @@ def contrast_statistics(
     margin = t_multiplier(tested.df, level) * tested.error
     difference = tested.difference
     interval = {"lower": difference - margin, "upper": difference + margin}
-    statistics = {"t": difference / tested.error, "p": tested.p, "q": q, "selected": q <= level}
+    statistics: dict[str, Any] = {"t": difference / tested.error, "p": tested.p, "q": q, "selected": q <= level}
     return {"difference": difference, **interval, **statistics}
 
 

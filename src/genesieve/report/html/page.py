@@ -18,7 +18,6 @@ from genesieve.report.explorer import Explorer
 from genesieve.report.html.packing import pack
 from genesieve.report.html.small_tables import small_table
 from genesieve.report.jobs import Picture, presenter_for
-from genesieve.report.jobs.sources import sources_of
 from genesieve.results import Result
 
 _MOST_BYTES = 4_750_000  # for figures and rows; the text and the scripts have the rest of 5 MB
@@ -46,7 +45,6 @@ def render(result: Result) -> str:
     figures = _figures(picture for picture in presenter.pictures() if picture.section)
     room = _MOST_BYTES - sum(len(image["data"]) for figure in figures for image in figure["images"])
     explorer = presenter.explorer()
-    paragraph = presenter.paragraph()
     return templates.get_template("page.html").render(
         title=presenter.title(),
         result=result,
@@ -58,8 +56,7 @@ def render(result: Result) -> str:
         first_rows=_first_rows(explorer),
         packed=pack(explorer, room),
         figures=figures,
-        paragraph=paragraph,
-        sources=sources_of(paragraph),
+        paragraph=presenter.paragraph(),
         command=repeat_command(result),
         version=__version__,
         style=loader.get_source(templates, "page.css")[0],

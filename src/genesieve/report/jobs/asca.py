@@ -17,6 +17,7 @@ from genesieve.report.jobs.genes import GenePresenter
 from genesieve.report.jobs.preparation import preparation_sentences
 from genesieve.report.jobs.presenter import Picture
 from genesieve.report.jobs.samples import sample_picture
+from genesieve.report.jobs.sources import Cite
 from genesieve.report.jobs.wording import joined, term_question, term_title
 from genesieve.report.rounding import shortened
 
@@ -172,10 +173,10 @@ class AscaPresenter(GenePresenter["AscaResult"]):
             caption = "minAS cuts at the first minimum of the density after its highest peak."
             yield from for_terms("density", "minAS densities", caption, partial(genes.densities, result=result))
 
-    def methods(self) -> Iterator[str]:
-        yield from preparation_sentences(self.result)
-        yield from asca_sentences(self.result)
-        yield from gene_sets.sentences(self.result)
+    def methods(self, cite: Cite) -> Iterator[str]:
+        yield from preparation_sentences(self.result, cite)
+        yield from asca_sentences(self.result, cite)
+        yield from gene_sets.sentences(self.result, cite)
 
 
 def _strongest_first(contrast: pd.DataFrame) -> pd.DataFrame:

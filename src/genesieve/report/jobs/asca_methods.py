@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from genesieve.errors import counted
+from genesieve.report.jobs import sources
+from genesieve.report.jobs.sources import Cite
 from genesieve.report.jobs.wording import joined
 
 if TYPE_CHECKING:
@@ -26,13 +28,13 @@ _LIMITS = {
 }
 
 
-def asca_sentences(result: "AscaResult") -> Iterator[str]:
+def asca_sentences(result: "AscaResult", cite: Cite) -> Iterator[str]:
     options = result.options
     analysed = int((result.table["status"] == "analysed").sum())
     yield (
         f"We analysed {counted(analysed, result.noun)} in {len(result.design):,} samples by "
-        f"ANOVA-simultaneous component analysis (ASCA; Smilde et al., 2005) under the model {options['model']}, fitted "
-        f"by least squares with sum coding. {result.noun.capitalize()}s were {_SCALES[options['scale']]}."
+        f"ANOVA-simultaneous component analysis (ASCA; {cite(sources.SMILDE)}) under the model {options['model']}, "
+        f"fitted by least squares with sum coding. {result.noun.capitalize()}s were {_SCALES[options['scale']]}."
     )
     if options["numeric"]:
         yield f"The model took {joined(options['numeric'])} as numeric."
@@ -57,18 +59,18 @@ def asca_sentences(result: "AscaResult") -> Iterator[str]:
     )
     if options["intervals"] != "none":
         yield "Their 95% intervals come from a wild bootstrap."
-    yield from (_tests if options["rule"] == "fdr" else _limits)(result)
+    yield from (_tests if options["rule"] == "fdr" else _limits)(result, cite)
     if options["min_change"]:
-        yield f"The tests were for a change of more than {options['min_change']:g} (McCarthy and Smyth, 2009)."
+        yield f"The tests were for a change of more than {options['min_change']:g} ({cite(sources.MCCARTHY)})."
     if result.contrasts:
         yield (
-            "Contrasts were tested by moderated t statistics (Smyth, 2004), with the false-discovery rate controlled "
-            "within each (Benjamini and Hochberg, 1995)."
+            f"Contrasts were tested by moderated t statistics ({cite(sources.SMYTH)}), with the false-discovery rate "
+            f"controlled within each ({cite(sources.BENJAMINI)})."
         )
 
 
-def _tests(result: "AscaResult") -> Iterator[str]:
-    tested = f"Each {result.noun} was tested by F statistics with empirical-Bayes variances (Smyth, 2004)"
+def _tests(result: "AscaResult", cite: Cite) -> Iterator[str]:
+    tested = f"Each {result.noun} was tested by F statistics with empirical-Bayes variances ({cite(sources.SMYTH)})"
     if (model := result.gene_model) is None:
         yield f"{tested}, calibrated against resampled data."
     else:
@@ -79,20 +81,20 @@ def _tests(result: "AscaResult") -> Iterator[str]:
             factors = counted(model["hidden_factors"], "hidden factor")
             yield f"Effects were adjusted, by {model['removed']:.0%}, for {factors} found in the residuals."
         if not result.options["min_change"]:
-            yield "The distribution of effects was estimated as a scale mixture of normals (Stephens, 2017)."
+            yield f"The distribution of effects was estimated as a scale mixture of normals ({cite(sources.STEPHENS)})."
             yield "Each p-value was weighted by twice the chance of a wrong sign under it."
     yield (
-        f"A false-discovery rate of {100 * result.options['level']:g}% (Benjamini and Hochberg, 1995) selected "
-        f"{counted(len(result.selected), result.noun)}. Leverage and squared prediction error (Tarazona et al., 2012) "
-        "describe whether a gene follows a term's main patterns."
+        f"A false-discovery rate of {100 * result.options['level']:g}% ({cite(sources.BENJAMINI)}) selected "
+        f"{counted(len(result.selected), result.noun)}. Leverage and squared prediction error "
+        f"({cite(sources.TARAZONA)}) describe whether a gene follows a term's main patterns."
     )
 
 
-def _limits(result: "AscaResult") -> Iterator[str]:
+def _limits(result: "AscaResult", cite: Cite) -> Iterator[str]:
     scores = zip(("leverage", "squared prediction error"), result.options["rule"], result.options["level"], strict=True)
     cuts = [f"its {score} exceeded a limit from {_limit(rule, level)}" for score, rule, level in scores if rule]
     yield (
-        f"A gene was selected if, in any term, {' or '.join(cuts)} (Tarazona et al., 2012, as reconstructed in "
+        f"A gene was selected if, in any term, {' or '.join(cuts)} ({cite(sources.TARAZONA)}, as reconstructed in "
         f"genesieve). This rule controls no error rate, and selected {counted(len(result.selected), result.noun)}."
     )
 

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, TypeAlias
 import pandas as pd
 
 from genesieve.report.explorer import Column
+from genesieve.report.jobs import sources
 from genesieve.report.jobs.genes import q_column
 from genesieve.report.jobs.presenter import Picture
+from genesieve.report.jobs.sources import Cite
 from genesieve.report.rounding import shortened
 
 if TYPE_CHECKING:
@@ -57,14 +59,14 @@ def pictures(result: Tested) -> Iterator[Picture]:
         yield Picture("enrichment", "", caption, partial(leading_sets, result=result), "pathways")
 
 
-def sentences(result: Tested) -> Iterator[str]:
+def sentences(result: Tested, cite: Cite) -> Iterator[str]:
     if result.enrichment is not None:
         noun = result.noun
         yield (
             f"Each gene set was scored in each sample as the mean of its standardised {noun}s less that of the others, "
             f"and that score was tested in the same model, which keeps the correlation between its {noun}s. A set also "
             f"had to exceed what as many {noun}s drawn at random would give. The false-discovery rate was controlled "
-            "over the sets (Benjamini and Hochberg, 1995)."
+            f"over the sets ({cite(sources.BENJAMINI)})."
         )
 
 

@@ -3,21 +3,29 @@
 from collections.abc import Iterator
 
 from genesieve.errors import counted
+from genesieve.report.jobs import sources
+from genesieve.report.jobs.sources import Cite
 from genesieve.results import GeneResult
 
 _NORMALISED = {
-    "mode": "Samples were normalised by size factors that put the mode of the {noun}s' changes at zero.",
-    "median": "Samples were normalised by their medians.",
-    "total": "Samples were normalised by their totals.",
-    "quantile": "Samples were quantile-normalised (Bolstad et al., 2003).",
-    "quotient": "Samples were normalised by probabilistic quotients (Dieterle et al., 2006).",
-    "clr": "Values were taken as centred log-ratios (Aitchison, 1982).",
-    "tmm": "Samples were normalised by the trimmed mean of M-values (Robinson and Oshlack, 2010).",
-    "given": "Samples were normalised by the size factors supplied.",
+    "mode": "Samples were normalised by size factors that put the mode of the {noun}s' changes at zero",
+    "median": "Samples were normalised by their medians",
+    "total": "Samples were normalised by their totals",
+    "quantile": "Samples were quantile-normalised",
+    "quotient": "Samples were normalised by probabilistic quotients",
+    "clr": "Values were taken as centred log-ratios",
+    "tmm": "Samples were normalised by the trimmed mean of M-values",
+    "given": "Samples were normalised by the size factors supplied",
+}
+_PUBLISHED = {
+    "quantile": sources.BOLSTAD,
+    "quotient": sources.DIETERLE,
+    "clr": sources.AITCHISON,
+    "tmm": sources.ROBINSON,
 }
 
 
-def preparation_sentences(result: GeneResult) -> Iterator[str]:
+def preparation_sentences(result: GeneResult, cite: Cite) -> Iterator[str]:
     facts = result.preparation
     if runs := facts["replicates"]:
         yield f"{runs['runs']:,} technical runs became {runs['samples']:,} samples by their {runs['combined']}."
@@ -29,8 +37,9 @@ def preparation_sentences(result: GeneResult) -> Iterator[str]:
     elif facts["scale"] == "log2":
         formula = f"log2(x + {facts['offset']:g})" if facts["offset"] else "log2"
         yield f"The expression values were transformed by {formula}."
-    if facts["normalisation"] != "none":
-        yield _NORMALISED[facts["normalisation"]].format(noun=result.noun)
+    if (method := facts["normalisation"]) != "none":
+        credit = f" ({cite(_PUBLISHED[method])})" if method in _PUBLISHED else ""
+        yield f"{_NORMALISED[method].format(noun=result.noun)}{credit}."
     if facts["absence"]:
         yield "Missing values followed low abundance, and counted as evidence through a probit model of detection."
     if logged := facts.get("logged_responses"):

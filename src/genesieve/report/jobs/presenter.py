@@ -9,6 +9,7 @@ import pandas as pd
 
 from genesieve import __version__
 from genesieve.report.explorer import Explorer
+from genesieve.report.jobs.sources import Cite, Source
 from genesieve.results import Result
 
 if TYPE_CHECKING:
@@ -38,6 +39,12 @@ class Picture:
         return new_figure(self.plot)
 
 
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+    sources: list[str]
+
+
 class Presenter(ABC, Generic[R]):
     """Shows one kind of result. matplotlib is imported only within `pictures` and `explorer`."""
 
@@ -61,7 +68,7 @@ class Presenter(ABC, Generic[R]):
         """The page's large table, and what its rows open to."""
 
     @abstractmethod
-    def methods(self) -> Iterator[str]:
+    def methods(self, cite: Cite) -> Iterator[str]:
         """The sentences of a methods paragraph, from the result's fields."""
 
     def abridged(self, tables: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
@@ -87,6 +94,13 @@ class Presenter(ABC, Generic[R]):
         """What the reader must see beside the answer."""
         return []
 
-    def paragraph(self) -> str:
+    def paragraph(self) -> Paragraph:
+        cited = set()
+
+        def cite(source: Source) -> str:
+            cited.add(source)
+            return source.short
+
         software = f"The work was done with genesieve {__version__} (random seed {self.result.options['seed']})."
-        return " ".join([*self.methods(), software])
+        text = " ".join([*self.methods(cite), software])
+        return Paragraph(text, [source.full for source in sorted(cited)])

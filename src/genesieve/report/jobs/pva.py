@@ -11,6 +11,7 @@ from genesieve.report.jobs.linked import LinkedPresenter
 from genesieve.report.jobs.preparation import preparation_sentences
 from genesieve.report.jobs.presenter import Picture
 from genesieve.report.jobs.response_methods import pva_sentences
+from genesieve.report.jobs.sources import Cite
 
 if TYPE_CHECKING:
     from genesieve.multiresponse import PvaResult  # noqa: F401 (named in the base class)
@@ -77,6 +78,6 @@ class PvaPresenter(LinkedPresenter["PvaResult"]):
             plot = partial(principal.prediction, result=result)
             yield Picture("prediction", "Prediction of left-out samples", caption, plot)
 
-    def methods(self) -> Iterator[str]:
-        yield from preparation_sentences(self.result)
-        yield from pva_sentences(self.result)
+    def methods(self, cite: Cite) -> Iterator[str]:
+        yield from preparation_sentences(self.result, cite)
+        yield from pva_sentences(self.result, cite)

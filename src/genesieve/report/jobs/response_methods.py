@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from genesieve.errors import counted
+from genesieve.report.jobs import sources
+from genesieve.report.jobs.sources import Cite
 
 if TYPE_CHECKING:
     from genesieve.multiresponse import LinkedResult, PvaResult, ScreenResult, ValidationResult
@@ -17,22 +19,20 @@ _SPIKY = "Genes dominated by one sample were held to a higher limit where the pe
 _RECONSTRUCTED = "The formulas of the covariance, PII and SNR are genesieve's reconstruction of the published ones."
 
 
-def screen_sentences(result: "ScreenResult") -> Iterator[str]:
+def screen_sentences(result: "ScreenResult", cite: Cite) -> Iterator[str]:
     options = result.options
     by_evidence = result.score_name not in _SCORES
     if by_evidence:
         yield f"{_sizes(result)} one at a time."
     else:
-        yield f"{_sizes(result)} one at a time, by the {_SCORES[options['statistic']]} (Oftadeh, thesis)."
-    yield from _standardising(result, covariance=options["statistic"] != "lms")
+        yield f"{_sizes(result)} one at a time, by the {_SCORES[options['statistic']]} ({cite(sources.OFTADEH)})."
+    yield from _standardising(result, cite, covariance=options["statistic"] != "lms")
     found = counted(len(result.selected), result.noun)
     if options["level"] is None:
         yield f"The elbow of the sorted scores, a rule that controls no error rate, selected {found}."
     elif by_evidence:
-        yield from _evidence(result)
-        yield (
-            f"A false-discovery rate of {100 * options['level']:g}% (Benjamini and Hochberg, 1995) selected {found}."
-        )
+        yield from _evidence(result, cite)
+        yield f"A false-discovery rate of {100 * options['level']:g}% ({cite(sources.BENJAMINI)}) selected {found}."
     else:  # format 1
         yield (
             f"The false-discovery rate was estimated from the scores of all genes, pooled over {options['shuffles']:,} "
@@ -41,17 +41,17 @@ def screen_sentences(result: "ScreenResult") -> Iterator[str]:
         )
 
 
-def pva_sentences(result: "PvaResult") -> Iterator[str]:
+def pva_sentences(result: "PvaResult", cite: Cite) -> Iterator[str]:
     options = result.options
     by_evidence = result.score_name not in _SCORES
     best = "the strongest evidence" if by_evidence else f"the largest {_SCORES[options['statistic']]}"
     yield (
-        f"{_sizes(result)} by principal variable analysis (Zhang and Oftadeh), which adds at each step the gene with "
-        f"{best} once the genes already chosen are nulled."
+        f"{_sizes(result)} by principal variable analysis ({cite(sources.ZHANG)}), which adds at each step the gene "
+        f"with {best} once the genes already chosen are nulled."
     )
-    yield from _standardising(result)
+    yield from _standardising(result, cite)
     if by_evidence:
-        yield from _evidence(result)
+        yield from _evidence(result, cite)
     if options["n_genes"] is not None:
         yield f"The number of genes was fixed at {options['n_genes']:,}, so no error rate was controlled."
     elif options["level"] is None:
@@ -77,20 +77,20 @@ def pva_sentences(result: "PvaResult") -> Iterator[str]:
         yield f"R\u00b2 was estimated by {options['cv']}-fold cross-validation, selecting afresh in each fold."
 
 
-def validation_sentences(result: "ValidationResult") -> Iterator[str]:
+def validation_sentences(result: "ValidationResult", cite: Cite) -> Iterator[str]:
     options = result.options
     false_genes = "m" if options["false_genes"] is None else f"{options['false_genes']:,}"
     yield (
-        f"PII, SNR and LMS were compared by a parametric bootstrap (Oftadeh, thesis) on {len(result.quality):,} "
-        f"samples. For each score and m = {', '.join(map(str, options['active']))}, the responses were regressed on "
-        f"its top m genes, and {counted(options['resamples'], 'data set')} generated from the fit with Gaussian noise "
-        "of the pooled residual variance. Each was screened by all three scores, and sensitivity was taken where a "
-        f"list first held {false_genes} inactive genes."
+        f"PII, SNR and LMS were compared by a parametric bootstrap ({cite(sources.OFTADEH)}) on "
+        f"{len(result.quality):,} samples. For each score and m = {', '.join(map(str, options['active']))}, the "
+        f"responses were regressed on its top m genes, and {counted(options['resamples'], 'data set')} generated from "
+        "the fit with Gaussian noise of the pooled residual variance. Each was screened by all three scores, and "
+        f"sensitivity was taken where a list first held {false_genes} inactive genes."
     )
-    yield from _standardising(result)
+    yield from _standardising(result, cite)
 
 
-def _evidence(result: "LinkedResult") -> Iterator[str]:
+def _evidence(result: "LinkedResult", cite: Cite) -> Iterator[str]:
     options = result.options
     noun = result.noun
     t_tests = "whose tails allow for skewed values by a saddlepoint approximation"
@@ -98,10 +98,11 @@ def _evidence(result: "LinkedResult") -> Iterator[str]:
         yield f"Each {noun} had a t test, {t_tests}."
     else:
         yield (
-            f"Each {noun} was tested for a broad effect, by its {options['statistic'].upper()} (Oftadeh, thesis) "
-            f"against a beta distribution that was checked by {options['shuffles']:,} permutations of the samples; "
-            "for a common effect, on the mean response; and for a narrow effect, on one response beyond the mean of "
-            f"the others. The last two were t tests {t_tests}. The three were combined by a weighted Bonferroni rule."
+            f"Each {noun} was tested for a broad effect, by its {options['statistic'].upper()} "
+            f"({cite(sources.OFTADEH)}) against a beta distribution that was checked by {options['shuffles']:,} "
+            "permutations of the samples; for a common effect, on the mean response; and for a narrow effect, on one "
+            f"response beyond the mean of the others. The last two were t tests {t_tests}. The three were combined by "
+            "a weighted Bonferroni rule."
         )
     if options["subject"]:
         yield "Samples were split into subjects' means and contrasts within subjects, each permuted among its like."
@@ -114,7 +115,7 @@ def _sizes(result: "LinkedResult") -> str:
     )
 
 
-def _standardising(result: "LinkedResult | ValidationResult", covariance: bool = True) -> Iterator[str]:
+def _standardising(result: "LinkedResult | ValidationResult", cite: Cite, covariance: bool = True) -> Iterator[str]:
     options = result.options
     adjusted = " after adjustment for the covariates" if "covariates" in result.inputs else ""
     if options["centre"] == "each-sample":
@@ -125,5 +126,5 @@ def _standardising(result: "LinkedResult | ValidationResult", covariance: bool =
         thresholded = f"thresholded at h = {options['h']:g} and " if options["h"] else ""
         yield (
             f"The samples' covariance over the responses was {thresholded}shrunk towards a multiple of the identity "
-            f"(Ledoit and Wolf, 2004). {_RECONSTRUCTED}"
+            f"({cite(sources.LEDOIT)}). {_RECONSTRUCTED}"
         )

@@ -13,6 +13,7 @@ from genesieve.report.jobs.linked import LinkedPresenter
 from genesieve.report.jobs.preparation import preparation_sentences
 from genesieve.report.jobs.presenter import Picture
 from genesieve.report.jobs.response_methods import screen_sentences
+from genesieve.report.jobs.sources import Cite
 
 if TYPE_CHECKING:
     from genesieve.multiresponse import ScreenResult  # noqa: F401 (named in the base class)
@@ -63,7 +64,7 @@ class ScreenPresenter(LinkedPresenter["ScreenResult"]):
         yield Picture("overlap", "Overlap of the three lists", caption, partial(screening.overlap, result=result))
         yield from gene_sets.pictures(result)
 
-    def methods(self) -> Iterator[str]:
-        yield from preparation_sentences(self.result)
-        yield from screen_sentences(self.result)
-        yield from gene_sets.sentences(self.result)
+    def methods(self, cite: Cite) -> Iterator[str]:
+        yield from preparation_sentences(self.result, cite)
+        yield from screen_sentences(self.result, cite)
+        yield from gene_sets.sentences(self.result, cite)

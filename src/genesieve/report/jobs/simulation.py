@@ -7,6 +7,7 @@ import pandas as pd
 
 from genesieve.report.explorer import Explorer, plain_explorer
 from genesieve.report.jobs.presenter import Presenter
+from genesieve.report.jobs.sources import Cite
 
 if TYPE_CHECKING:
     from genesieve.simulate.result import SimulationRecord  # noqa: F401 (named in the base class)
@@ -33,7 +34,7 @@ class SimulationPresenter(Presenter["SimulationRecord"]):
         truth = self.result.truth.sort_values("active", ascending=False, kind="stable")
         return plain_explorer("Genes", "truth.tsv", truth, _MEANINGS)
 
-    def methods(self) -> Iterator[str]:
+    def methods(self, cite: Cite) -> Iterator[str]:
         options = self.result.options
         given = {name: value for name, value in options.items() if name not in ("name", "seed", "transform")}
         where = ", planted in the given expression data" if self.result.inputs else ""

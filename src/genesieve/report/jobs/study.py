@@ -8,22 +8,37 @@ import pandas as pd
 
 from genesieve.errors import counted
 from genesieve.report.explorer import Explorer, plain_explorer
+from genesieve.report.jobs import sources
 from genesieve.report.jobs.presenter import BOXES, Picture, Presenter
 from genesieve.report.jobs.simulation import settings
+from genesieve.report.jobs.sources import Cite
 
 if TYPE_CHECKING:
     from genesieve.studies import StudyResult  # noqa: F401 (named in the base class)
 
 _STUDIES = {
-    "asca-1": "ASCA's selection rules were compared in the first experiment of Tarazona et al., 2012, on genesieve's "
-    "own generator.",
-    "asca-2": "ASCA's selection rules were compared at the settings that Tarazona et al., 2012, found best, on "
-    "genesieve's own generator and grid.",
-    "screening": "LMS, PII and SNR (Oftadeh, thesis) were compared by their specificity at fixed sensitivities, on "
-    "genesieve's own generator.",
-    "pva": "Principal variable analysis (Zhang and Oftadeh) was compared with screening (Oftadeh, thesis), on "
-    "genesieve's own generator.",
-    "power": "Power was taken as the number of true genes that the default analysis found in simulated experiments.",
+    "asca-1": (
+        "ASCA's selection rules were compared in a published experiment ({}), on genesieve's own generator.",
+        [sources.TARAZONA],
+    ),
+    "asca-2": (
+        "ASCA's selection rules were compared at their best published settings ({}), on genesieve's own generator and "
+        "grid.",
+        [sources.TARAZONA],
+    ),
+    "screening": (
+        "LMS, PII and SNR ({}) were compared by their specificity at fixed sensitivities, on genesieve's own "
+        "generator.",
+        [sources.OFTADEH],
+    ),
+    "pva": (
+        "Principal variable analysis ({}) was compared with screening ({}), on genesieve's own generator.",
+        [sources.ZHANG, sources.OFTADEH],
+    ),
+    "power": (
+        "Power was taken as the number of true genes that the default analysis found in simulated experiments.",
+        [],
+    ),
 }
 _CURVES = {
     "asca-2": "As the effects grow fainter",
@@ -78,9 +93,10 @@ class StudyPresenter(Presenter["StudyResult"]):
         if result.name in _CURVES:
             yield Picture("curves", _CURVES[result.name], _MEANS + followers, partial(studies.curves, result=result))
 
-    def methods(self) -> Iterator[str]:
+    def methods(self, cite: Cite) -> Iterator[str]:
         result = self.result
-        yield _STUDIES[result.name]
+        opening, cited = _STUDIES[result.name]
+        yield opening.format(*map(cite, cited))
         varied = {name: result.runs[name].unique().tolist() for name in result.scenario_columns}
         repeats = counted(result.runs["repeat"].max(), "data set")
         yield f"Each scenario had {repeats}" + (f", and the scenarios crossed {settings(varied)}." if varied else ".")

@@ -10,6 +10,7 @@ from genesieve.report.explorer import Explorer, plain_explorer
 from genesieve.report.jobs.presenter import BOXES, Picture, Presenter
 from genesieve.report.jobs.response_methods import validation_sentences
 from genesieve.report.jobs.samples import sample_cautions, sample_picture
+from genesieve.report.jobs.sources import Cite
 
 if TYPE_CHECKING:
     from genesieve.multiresponse import ValidationResult  # noqa: F401 (named in the base class)
@@ -44,5 +45,5 @@ class ValidationPresenter(Presenter["ValidationResult"]):
         caption = f"The share of the planted genes that each score found. {BOXES} A score is favoured in its own row."
         yield Picture("sensitivity", "Sensitivity of each score", caption, partial(sensitivities, result=self.result))
 
-    def methods(self) -> Iterator[str]:
-        return validation_sentences(self.result)
+    def methods(self, cite: Cite) -> Iterator[str]:
+        return validation_sentences(self.result, cite)
