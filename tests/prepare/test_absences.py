@@ -110,6 +110,15 @@ def test_the_model_of_detection_is_recovered(rng):
     assert_allclose([found.slope, found.spread, found.random, found.off], [1, 0.8, 0.05, 0.03], rtol=0.3)
 
 
+def test_genes_that_are_off_in_several_cells_do_not_pass_for_hard_to_detect(rng):
+    grouping = Grouping(np.empty((18, 0)), np.arange(18) // 3, list("abcdef"), np.empty((18, 0)), None)
+    levels = rng.normal(20, 2, 2000)
+    lost = rng.random((18, 2000)) < ndtr(18 - levels + 0.5 * rng.standard_normal(2000))
+    lost |= ((rng.random((6, 2000)) < 0.5) & (np.arange(2000) < 500))[grouping.cells]
+    found = fit_detection(Tally.of(np.where(lost, np.nan, levels)[:, ~lost.all(axis=0)], grouping))
+    assert_allclose([found.spread, found.switched], [0.5, 0.25], rtol=0.3)
+
+
 def test_the_derivatives_are_those_of_the_deviance(detected, rng):
     grouping = Grouping(np.empty((6, 0)), np.arange(6) // 3, list("ab"), np.empty((6, 0)), None)
     values = detected(even_logs(rng, 6, 300))
@@ -117,7 +126,7 @@ def test_the_derivatives_are_those_of_the_deviance(detected, rng):
     kinds = _Kinds.of(tally, (tally.level - 20) / 2)
 
     def deviance(p):
-        return Detection(p[:2], p[2], p[3], expit(p[4]), expit(p[5]), np.exp(p[6])).deviance(kinds)
+        return Detection(p[:2], p[2], p[3], expit(p[4]), expit(p[5]), np.exp(p[6]), expit(p[7])).deviance(kinds)
 
-    point = np.array([-1, -1.3, 1.5, 0.6, -3, -3.5, -2.5])
+    point = np.array([-1, -1.3, 1.5, 0.6, -3, -3.5, -2.5, -2])
     assert_allclose(deviance(point)[1], approx_fprime(point, lambda p: deviance(p)[0], 1e-6), atol=1e-3, rtol=1e-3)

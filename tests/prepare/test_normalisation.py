@@ -93,6 +93,26 @@ def test_dilution_is_taken_out_of_a_few_dozen_metabolites(prepare, logs, rng, ch
     assert abs(change(prepare(np.exp2(values)).block()).mean()) < 0.15
 
 
+@pytest.mark.parametrize("features", [12, 18, 30])
+def test_dilution_is_taken_out_of_a_small_panel(prepare, logs, rng, change, features):
+    values = logs(30, features) + rng.standard_normal((30, 1)) + np.repeat([0, 1.5], 15)[:, None]
+    assert abs(change(prepare(np.exp2(values)).block()).mean()) < 0.15
+
+
+@pytest.mark.parametrize("features", [12, 30, 80])
+def test_a_panel_that_follows_one_process_is_left_alone(prepare, logs, rng, features):
+    inflammation = rng.standard_normal((30, 1)) + np.repeat([0, 3], 15)[:, None]
+    values = logs(30, features) + inflammation * rng.uniform(0.2, 2, features)
+    assert_array_equal(prepare(values).block(), values)
+
+
+def test_many_genes_without_a_design_are_levelled_only_if_they_need_it(prepare, logs, rng):
+    values = logs(genes=3000)
+    loading = 0.15 * rng.standard_normal(12)
+    assert prepare(values, groups=1).shifts is None
+    assert_allclose(prepare(values + loading[:, None], groups=1).shifts, loading - loading.mean(), atol=0.03)
+
+
 def test_standardised_genes_keep_what_they_share(prepare, rng):
     values = rng.standard_normal((40, 500)) + rng.standard_normal((40, 1))
     values -= values.mean(axis=0)

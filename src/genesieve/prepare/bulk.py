@@ -74,6 +74,8 @@ class Bulk:
     @cached_property
     def is_sparse(self) -> bool:
         """Even among the genes that add up to more than a few low values, most values are 0."""
+        if np.searchsorted(self.values, 0) + len(self.positive) == len(self.values):
+            return False
         read = self.block[:, np.nansum(self.block, axis=0) >= 15 * _quantile(self.positive, 0.05)]
         return bool(2 * np.count_nonzero(read == 0) > read.size)
 
@@ -186,5 +188,6 @@ def _quantile(ordered: Floats, share: float) -> float:
     """One of the sorted values, and never the first or the last of several. 0 if there are none."""
     if not len(ordered):
         return 0.0
-    margin = len(ordered) > 2
-    return float(ordered[np.clip(round(share * (len(ordered) - 1)), margin, len(ordered) - 1 - margin)])
+    margin = int(len(ordered) > 2)
+    last = len(ordered) - 1
+    return float(ordered[min(max(round(share * last), margin), last - margin)])

@@ -5,17 +5,24 @@ For gene g in cell c, with mean m_gc over the values present, each sample is mis
     q_gc = rho + (1 - rho) Phi(a_c - b m_gc + tau u_g),    u_g ~ N(0, 1)
 
 rho is the rate of gaps at random, a_c the cell's sensitivity, and u_g how hard the gene is to detect. The gaps of a
-cell cluster, as a beta-binomial with shapes q / theta and (1 - q) / theta. Besides, with chance pi, a gene is off
-throughout a cell. A curve of dropout by level is also the basis of proDA (Ahlmann-Eltze and Anders 2019).
+cell cluster, as a beta-binomial with shapes q / theta and (1 - q) / theta. Besides, a gene may be off throughout a
+cell: with chance pi, or with chance 1/2 if it is among the share kappa of genes that the design switches, such as a
+bait's partners. So a gene that is off in several cells does not pass for one that is hard to detect.
+
+A curve of dropout by level is also the basis of proDA (Ahlmann-Eltze and Anders 2019).
 """
 
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.special import digamma, expit, gammaln, ndtr, ndtri, pdtrc
 
 from genesieve.arrays import Bools, Floats, Ints, squares
 from genesieve.prepare.grouping import Grouping, group_sums
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 _NODES = np.linspace(-3.5, 3.5, 15)  # of u
 _NODE_WEIGHTS = np.exp(-0.5 * _NODES**2) / np.exp(-0.5 * _NODES**2).sum()
@@ -69,25 +76,28 @@ class Detection:
     random: float  # rho
     off: float  # pi
     clustering: float | Floats  # theta
+    switched: float  # kappa
     clustering_above: float = 0.0  # theta among gaps at random, far above the limit
 
     def chance_of_emptiness(self, tally: Tally) -> Floats:
         """Cells x genes: for an empty cell, the chance of that at its gene's level, given the other cells.
 
-        It is the larger of two. One takes the gaps as independent. The other lets them cluster, and is weighed by how
-        rare truly absent cells are in this table, against one in a hundred.
+        It is the larger of two. One takes the gaps as independent. The other lets them cluster, and is weighed by the
+        chance that the gene is truly off there, against one in a hundred.
         """
         chance = ndtr(self._probit(self.sensitivity[:, None], tally.level))
         chance = self.random + (1 - self.random) * chance
         local = replace(self, clustering=np.where(self._is_above(tally), self.clustering_above, self.clustering))
         log_empty = local._log_chance(chance, tally.size, tally.seen)  # where none was seen
-        by_cell = self._with_off(log_empty, tally.size, tally.seen)
-        others = by_cell.sum(axis=1, keepdims=True) - by_cell
-        weights = np.exp(others - others.max(axis=0)) * _NODE_WEIGHTS[:, None, None]
-        weights /= weights.sum(axis=0)
+        by_cell = np.stack([_with_off(log_empty, off * (tally.size > 1), tally.seen) for off in self._offs])
+        others = by_cell.sum(axis=2, keepdims=True) - by_cell
+        weights = np.exp(others - others.max(axis=(0, 1))) * self._priors[:, :, None, None]
+        weights /= weights.sum(axis=(0, 1))
+        off = np.tensordot(self._offs, weights.sum(axis=1), 1)
+        weights = weights.sum(axis=0)
         independent = (weights * chance**tally.size).sum(axis=0)
         clustered = (weights * np.exp(log_empty)).sum(axis=0)
-        return np.clip(clustered * _USUALLY_OFF / self.off, independent, 1)
+        return np.clip(clustered * _USUALLY_OFF / off, independent, 1)
 
     def with_clustering_above(self, tally: Tally) -> "Detection":
         """Near the limit, errors in a gene's level pass for clustering, so far above it theta is estimated apart.
@@ -122,30 +132,38 @@ class Detection:
     def _shapes(self, chance: Floats) -> tuple[Floats, Floats]:
         return chance / self.clustering, (1 + 1e-9 - chance) / self.clustering
 
-    def _with_off(self, log_chance: Floats, size: Floats, seen: Floats) -> Floats:
-        off = self.off * (size > 1)
-        return np.where(seen > 0, log_chance + np.log1p(-off), np.log(off + (1 - off) * np.exp(log_chance) + 1e-300))
+    @property
+    def _offs(self) -> Floats:
+        """The chance that a cell is off, in a steady gene and in a switched one."""
+        return np.array([self.off, 0.5])
+
+    @property
+    def _priors(self) -> Floats:
+        """Steady or switched x the nodes of u."""
+        return np.outer([1 - self.switched, self.switched], _NODE_WEIGHTS)
 
     def deviance(self, kinds: "_Kinds") -> tuple[float, Floats]:
-        """Minus the log likelihood, and its derivatives by a, b, tau, logit rho, logit pi and log theta."""
+        """Minus the log likelihood, and its derivatives by a, b, tau, logit rho, logit pi, log theta, logit kappa."""
         size = kinds.size
         seen = kinds.seen
         probit = self._probit(self.sensitivity[kinds.cell], kinds.level)
         below = ndtr(probit)
         chance = self.random + (1 - self.random) * below
-        by_kind = self._with_off(self._log_chance(chance, size, seen), size, seen)
-        by_gene = by_kind @ kinds.genes
+        off = self._offs[:, None, None] * (size > 1)
+        by_kind = _with_off(self._log_chance(chance, size, seen), off, seen)
+        by_gene = np.ascontiguousarray(by_kind.reshape(-1, len(size)) @ kinds.genes.T)
         highest = by_gene.max(axis=0)
-        posterior = np.exp(by_gene - highest) * _NODE_WEIGHTS[:, None]
+        posterior = np.exp(by_gene - highest) * self._priors.reshape(-1, 1)
         total = posterior.sum(axis=0)
-        weights = (posterior / total) @ kinds.genes.T
+        posterior /= total
+        weights = (posterior @ kinds.genes).reshape(by_kind.shape)
 
-        off = self.off * (size > 1)
         is_off = np.where(seen > 0, 0, off * np.exp(-np.maximum(by_kind, -600)))
+        is_on = (weights * (1 - is_off)).sum(axis=0)
         lost, found = self._shapes(chance)
         by_both = digamma(1 / self.clustering) - digamma(1 / self.clustering + size)
-        by_lost = weights * (1 - is_off) * (digamma(lost + size - seen) - digamma(lost) + by_both)
-        by_found = weights * (1 - is_off) * (digamma(found + seen) - digamma(found) + by_both)
+        by_lost = is_on * (digamma(lost + size - seen) - digamma(lost) + by_both)
+        by_found = is_on * (digamma(found + seen) - digamma(found) + by_both)
         by_chance = (by_lost - by_found) / self.clustering
         by_probit = by_chance * np.exp(-0.5 * probit**2) * ((1 - self.random) / np.sqrt(2 * np.pi))
         by_sensitivity = np.bincount(kinds.cell, by_probit.sum(axis=0), len(self.sensitivity))
@@ -153,10 +171,16 @@ class Detection:
             -by_probit.sum(axis=0) @ kinds.level,
             by_probit.sum(axis=1) @ _NODES,
             (by_chance * (1 - below)).sum() * self.random * (1 - self.random),
-            (weights * (is_off - off)).sum(),
+            (weights * (is_off - off))[0].sum(),
             -(by_lost * lost + by_found * found).sum(),
+            posterior[len(_NODES) :].sum() - self.switched * len(total),
         ]
         return -float((np.log(total) + highest).sum()), -np.append(by_sensitivity, by_others)
+
+
+def _with_off(log_chance: Floats, off: Floats, seen: Floats) -> Floats:
+    """The log chance of what was seen in a cell, if the gene is off there with chance `off`."""
+    return np.where(seen > 0, log_chance + np.log1p(-off), np.log(off + (1 - off) * np.exp(log_chance) + 1e-300))
 
 
 @dataclass(frozen=True)
@@ -167,17 +191,18 @@ class _Kinds:
     level: Floats
     seen: Floats
     size: Floats
-    genes: Floats  # kinds x genes: 1 where the gene has a cell of that kind
+    genes: "csr_array"  # genes x kinds: 1 where the gene has a cell of that kind
 
     @classmethod
     def of(cls, tally: Tally, levels: Floats) -> "_Kinds":
+        from scipy.sparse import csr_array
+
         cells, genes = np.indices(levels.shape).reshape(2, -1)
         steps = np.round(np.clip(levels.ravel(), -50, 50) * _LEVEL_STEPS)
         seen = tally.seen.ravel()
         keys = (steps * (seen.max() + 1) + seen) * len(levels) + cells
         _, first, kind = np.unique(keys, return_index=True, return_inverse=True)
-        incidence = np.zeros((len(first), levels.shape[1]))
-        incidence[kind, genes] = 1
+        incidence = csr_array((np.ones(len(kind)), (genes, kind)))
         return cls(cells[first], steps[first] / _LEVEL_STEPS, seen[first], tally.size[cells[first], 0], incidence)
 
 
@@ -211,7 +236,7 @@ def empties_cells(tally: Tally) -> bool:
 
 
 def fit_detection(tally: Tally) -> Detection:
-    """Maximum likelihood, with u integrated over a grid. The rates rho and pi are at least one in all that was seen."""
+    """Maximum likelihood, with u integrated over a grid. Each rate is at least one in all that was seen."""
     from scipy.optimize import minimize  # slow to import, and few tables need it
 
     centre = tally.mean.mean()
@@ -219,17 +244,17 @@ def fit_detection(tally: Tally) -> Detection:
     kinds = _Kinds.of(tally, (tally.level - centre) / unit)
 
     def model(parameters: Floats) -> Detection:
-        slope, spread, random, off, clustering = parameters[-5:]
-        return Detection(parameters[:-5], slope, spread, expit(random), expit(off), np.exp(clustering))
+        slope, spread, random, off, clustering, switched = parameters[-6:]
+        return Detection(parameters[:-6], slope, spread, expit(random), expit(off), np.exp(clustering), expit(switched))
 
     def objective(parameters: Floats) -> tuple[float, Floats]:
         deviance, derivatives = model(parameters).deviance(kinds)
         return deviance / len(tally.mean), derivatives / len(tally.mean)
 
     share = np.clip(1 - tally.seen.mean(axis=1) / tally.size[:, 0], 0.01, 0.99)
-    start = np.append(1.5 * ndtri(share), [1.0, 0.5, -4.0, -4.0, -3.0])
+    start = np.append(1.5 * ndtri(share), [1.0, 0.5, -4.0, -4.0, -3.0, -3.0])
     least = -np.log(tally.size.sum() * len(tally.mean))
-    bounds = [(-60, 60)] * len(share) + [(0, 30), (0, 3), (least, 2), (least, 0), np.log(_CLUSTERING)]
+    bounds = [(-60, 60)] * len(share) + [(0, 30), (0, 3), (least, 2), (least, 0), np.log(_CLUSTERING), (least, 2)]
     found = model(minimize(objective, start, jac=True, bounds=bounds, options={"maxiter": 60, "ftol": 1e-5}).x)
     slope = found.slope / unit
     return replace(found, sensitivity=found.sensitivity + slope * centre, slope=slope).with_clustering_above(tally)

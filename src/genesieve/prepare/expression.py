@@ -79,7 +79,8 @@ class Measurements:
             if self.options["replicates"] != "none" and not self.scale.sparse:
                 refuse_copies(prepared, genes)
             if sheet is not None and grouping.has_model:
-                prepared = prepared.noted(*unused_labels(prepared, genes, sheet.drop(columns=[*factors, *blocks])))
+                unused = {name: sheet[name] for name in sheet.columns if name not in (*factors, *blocks)}
+                prepared = prepared.noted(*unused_labels(prepared, genes, unused))
         return prepared.noted(*identical_genes(prepared))
 
     def prepared(self, grouping: Grouping, smallest_group: int | None = None) -> Prepared:

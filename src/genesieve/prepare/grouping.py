@@ -9,13 +9,16 @@ import pandas as pd
 
 from genesieve.arrays import Floats, Ints
 from genesieve.linalg import indicators, span, without
-from genesieve.prepare.factors import as_factor, covariate_columns
+from genesieve.prepare.factors import Factor, as_factor, covariate_columns, crossed
 
 
 def group_sums(values: Floats, codes: Ints) -> Floats:
-    """The sums of the rows that share a code. Every code from 0 to the largest occurs."""
+    """The sums of the rows of a matrix that share a code. Every code from 0 to the largest occurs."""
     order = np.argsort(codes, kind="stable")
-    return np.add.reduceat(values[order], np.searchsorted(codes[order], np.arange(codes.max() + 1)), axis=0)
+    sizes = np.bincount(codes)
+    if sizes.min() == sizes.max():  # as for pairs; reduceat is several times slower
+        return values[order].reshape(len(sizes), sizes[0], -1).sum(axis=1)
+    return np.add.reduceat(values[order], np.cumsum(sizes) - sizes, axis=0)
 
 
 @dataclass(frozen=True)
@@ -38,13 +41,15 @@ class Grouping:
     ) -> "Grouping":
         """The cells are the combinations of the sheet's `factors` that occur."""
         nothing = np.empty((samples, 0))
-        sheet = pd.DataFrame(index=range(samples)) if sheet is None else sheet.rename(columns=str)
-        coded = [as_factor(sheet[name]) for name in factors]
-        codes = np.column_stack([np.zeros(samples, np.intp), *(factor.codes for factor in coded)])
-        _, first, cells = np.unique(codes, axis=0, return_index=True, return_inverse=True)
-        names = [":".join(factor.levels[factor.codes[sample]] for factor in coded) for sample in first]
-        block_columns = covariate_columns(sheet[list(blocks)])[0] if len(blocks) else nothing
-        return cls(nothing if columns is None else columns, cells.ravel(), names, block_columns, subjects)
+        cells = Factor("", [""], np.zeros(samples, np.intp))
+        block_columns = nothing
+        if sheet is not None:
+            by_name = {str(name): name for name in sheet.columns}
+            if len(factors):
+                cells = crossed("", [as_factor(sheet[by_name[name]]) for name in factors])
+            if len(blocks):
+                block_columns = covariate_columns(sheet[[by_name[name] for name in blocks]])[0]
+        return cls(nothing if columns is None else columns, cells.codes, cells.levels, block_columns, subjects)
 
     @property
     def has_model(self) -> bool:

@@ -1,6 +1,7 @@
 """What is more alike than it should be: copies of samples or genes, and samples that share an unused label."""
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -22,7 +23,7 @@ _LEAST_CORRELATION = 0.1
 
 
 def standard_genes(prepared: Prepared) -> Floats:
-    """Samples x up to 500 of the better-measured genes, with mean 0 and deviation 1, and 0 at gaps."""
+    """Samples x up to 500 of the better-measured genes, with mean 0 and deviation 1, and NaN at gaps."""
     facts = prepared.facts
     eligible = prepared.status == 0
     if prepared.transform.offset and eligible.sum() > 4 * _LEAST_GENES:  # counting noise hides a likeness
@@ -31,7 +32,8 @@ def standard_genes(prepared: Prepared) -> Floats:
         eligible &= facts.present >= np.median(facts.present[eligible])
     block = prepared.measured(np.searchsorted(prepared.kept, facts.sampled(eligible, _GENES)))
     block -= np.nanmean(block, axis=0) if prepared.has_gaps else block.mean(axis=0)
-    return block / np.maximum(np.sqrt(squares(np.nan_to_num(block)) / len(block)), 1e-300)
+    block /= np.maximum(np.sqrt(squares(np.nan_to_num(block) if prepared.has_gaps else block) / len(block)), 1e-300)
+    return block
 
 
 def refuse_copies(prepared: Prepared, genes: Floats) -> None:
@@ -39,7 +41,7 @@ def refuse_copies(prepared: Prepared, genes: Floats) -> None:
     if genes.shape[1] < _LEAST_GENES or len(genes) < 4:
         return
     pairs = _copies(prepared, genes)
-    if not len(pairs):
+    if not pairs:
         return
     names = prepared.matrix.samples
     shown = ", ".join(f"{names[one]!r} and {names[other]!r}" for one, other in pairs[:8])
@@ -52,8 +54,8 @@ def refuse_copies(prepared: Prepared, genes: Floats) -> None:
     )
 
 
-def _copies(prepared: Prepared, genes: Floats) -> Ints:
-    """Pairs (k x 2) of samples that are far closer to each other than to any other.
+def _copies(prepared: Prepared, genes: Floats) -> list[tuple[int, int]]:
+    """Pairs of samples that are far closer to each other than to any other.
 
     Runs throughout a study show as a step in most samples' sorted distances, with several such clusters in a cell.
     A lone copy must be much closer still, against the usual distance to a nearest neighbour.
@@ -62,15 +64,16 @@ def _copies(prepared: Prepared, genes: Floats) -> Ints:
     checked = np.arange(0, len(genes), math.ceil(len(genes) ** 2 / _MOST_DISTANCES))
     distances = _distances(genes, checked)
     count = min(_MOST_RUNS, len(genes) - 1)
-    nearest = np.argpartition(distances, count - 1, axis=1)[:, :count]
-    nearest = np.take_along_axis(nearest, np.argsort(np.take_along_axis(distances, nearest, axis=1), axis=1), axis=1)
+    nearest = np.argsort(distances, axis=1)[:, :count]
     near = np.take_along_axis(distances, nearest, axis=1)
 
     # A step must leave three quarters of the samples beyond it: a few large clusters are batches or subtypes.
     is_step = (near[:, :-1] < _RUNS_THROUGHOUT * near[:, 1:]) & (np.arange(2, count + 1) <= len(genes) / 4)
     runs = np.where(is_step.any(axis=1), is_step.argmax(axis=1) + 1, 0)
     is_run = np.arange(count) < runs[:, None]
-    setting = np.unique(np.column_stack([grouping.cells, grouping.blocks]), axis=0, return_inverse=True)[1].ravel()
+    setting = grouping.cells
+    if grouping.blocks.size:
+        setting = np.unique(np.column_stack([setting, grouping.blocks]), axis=0, return_inverse=True)[1].ravel()
     alike = setting[nearest] == setting[checked, None]
     is_run &= alike
     # A cluster that fills its cell is that cell's biological replicates.
@@ -83,18 +86,18 @@ def _copies(prepared: Prepared, genes: Floats) -> Ints:
     if grouping.subjects is not None:
         is_copy &= grouping.subjects[nearest] != grouping.subjects[checked, None]
     rows, ranks = np.nonzero(is_copy)
-    return np.unique(np.sort(np.column_stack([checked[rows], nearest[rows, ranks]]), axis=1), axis=0)
+    return sorted({(min(pair), max(pair)) for pair in zip(checked[rows], nearest[rows, ranks], strict=True)})
 
 
 def _distances(genes: Floats, checked: Ints) -> Floats:
     """Mean squared differences (checked x all samples) over the genes that both have. Infinite to oneself."""
     present = ~np.isnan(genes)
-    filled = np.where(present, genes, 0)
-    cross = filled[checked] @ filled.T
     if present.all():
-        lengths = squares(filled.T)
-        distances = (lengths[checked, None] + lengths - 2 * cross) / genes.shape[1]
+        lengths = squares(genes.T)
+        distances = (lengths[checked, None] + lengths - 2 * (genes[checked] @ genes.T)) / genes.shape[1]
     else:
+        filled = np.where(present, genes, 0)
+        cross = filled[checked] @ filled.T
         seen = present.astype(float)
         shared = seen[checked] @ seen.T
         sums = filled[checked] ** 2 @ seen.T + seen[checked] @ (filled**2).T - 2 * cross
@@ -103,15 +106,15 @@ def _distances(genes: Floats, checked: Ints) -> Floats:
     return np.maximum(distances, 0)
 
 
-def unused_labels(prepared: Prepared, genes: Floats, sheet: pd.DataFrame) -> list[str]:
-    """Notes on the sheet's columns whose labels mark samples that are alike beyond what the model explains.
+def unused_labels(prepared: Prepared, genes: Floats, columns: Mapping[str, pd.Series]) -> list[str]:
+    """Notes on a sheet's `columns` whose labels mark samples that are alike beyond what the model explains.
 
     With R the residuals (samples x genes, of unit length) and Z the labels' indicators less the model, the share of
     R in the span of Z is k / df for independent samples, k being its rank. The excess gives a correlation.
     """
     grouping = prepared.grouping
     basis = grouping.explained
-    candidates = {name: pd.factorize(column, use_na_sentinel=False)[0] for name, column in sheet.items()}
+    candidates = {name: pd.factorize(column, use_na_sentinel=False)[0] for name, column in columns.items()}
     candidates = {name: codes for name, codes in candidates.items() if 2 <= codes.max() < 0.75 * len(codes)}
     if not candidates or grouping.subjects is not None:
         return []
@@ -140,9 +143,11 @@ def unused_labels(prepared: Prepared, genes: Floats, sheet: pd.DataFrame) -> lis
 def identical_genes(prepared: Prepared) -> list[str]:
     """A note on the analysed genes whose values equal another's in every sample."""
     facts = prepared.facts
-    order = facts.order[prepared.status[facts.order] == 0]
+    order = facts.ordered(prepared.status == 0)
     prints = facts.fingerprint[order]
     neighbours = np.flatnonzero(np.diff(prints) <= 1e-12 * np.abs(prints[1:]))
+    if not len(neighbours):
+        return []
     first = order[neighbours]
     second = order[neighbours + 1]
     same = np.isclose(facts.mean[first], facts.mean[second], rtol=1e-12, atol=0)

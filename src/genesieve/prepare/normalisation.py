@@ -14,7 +14,7 @@ from genesieve.prepare.counts import tmm_sizes
 from genesieve.prepare.grouping import Grouping
 from genesieve.prepare.prepared import Prepared
 from genesieve.prepare.scale import Scale
-from genesieve.prepare.shifts import NOTABLE_SCATTER, Shifts, common_shifts
+from genesieve.prepare.shifts import NOTABLE_SCATTER, Shifts, common_shifts, unevenness
 from genesieve.tables import require_memory
 
 METHODS = {
@@ -30,13 +30,15 @@ NORMALISATIONS = ("auto", "none", *METHODS, "pqn")
 
 _ANCHORS = 2000
 _LEAST_ANCHORS = 8
-_SMALLEST_PANEL = 20  # fewer features were each chosen because they may respond
+_FIRST_ANCHORS = 300
+_SMALL_PANEL = 40
 _LARGEST_PANEL = 200
 _LARGEST_COUNTED_PANEL = 100  # depth is a surer cause of a shift than loading is
 _PANEL_SHIFT = 0.25  # log2: dilution moves samples by far more, and what normalised arrays leave by far less
 _NOTABLE_ALONG = 0.6  # standard errors: 40% of the genes, moving one way, draw the mode aside by up to 0.4
 _LEAST_ALONG = 0.3  # where they draw it towards no shift, so that the true one is larger still
 _FOLLOWS_DESIGN = 0.01  # the p-value
+_AGREE = "they agree already"
 
 
 def normalised(prepared: Prepared, scale: Scale, grouping: Grouping, how: str | Floats) -> Prepared:
@@ -67,6 +69,8 @@ def shift_sentence(decisions: Mapping[str, Any]) -> str | None:
 
 
 def _where_needed(prepared: Prepared, scale: Scale, grouping: Grouping) -> Prepared:
+    if _agree_at_a_glance(prepared, scale, grouping):
+        return _unshifted(prepared, _AGREE)
     logs = _anchor_logs(prepared)
     has_anchors = logs.shape[1] >= _LEAST_ANCHORS and len(logs) >= 3
     is_sparse = scale.sparse or logs.shape[1] < min(len(prepared.status) / 2, 50)
@@ -76,7 +80,7 @@ def _where_needed(prepared: Prepared, scale: Scale, grouping: Grouping) -> Prepa
     if scale.units == "other" or (scale.sparse and prepared.transform.linear) or not has_anchors:
         return _unshifted(prepared, "")
     shifts = common_shifts(logs, grouping)
-    reason = _reason_to_leave(prepared, shifts, grouping)
+    reason = _reason_to_leave(prepared, logs, shifts, grouping)
     if not reason:
         return _shifted(prepared, grouping, shifts.values, "mode", METHODS["mode"])
     unshifted = _unshifted(prepared, reason)
@@ -85,7 +89,15 @@ def _where_needed(prepared: Prepared, scale: Scale, grouping: Grouping) -> Prepa
     return unshifted
 
 
-def _reason_to_leave(prepared: Prepared, shifts: Shifts, grouping: Grouping) -> str:
+def _agree_at_a_glance(prepared: Prepared, scale: Scale, grouping: Grouping) -> bool:
+    """Without a model only the shifts' scatter decides, and a few genes show where it is far from notable."""
+    if grouping.has_model or scale.units != "log" or prepared.has_gaps or len(prepared.kept) <= _ANCHORS:
+        return False
+    logs = _anchor_logs(prepared, _FIRST_ANCHORS)
+    return len(logs) >= 3 and common_shifts(logs, grouping).scatter < NOTABLE_SCATTER / 2
+
+
+def _reason_to_leave(prepared: Prepared, logs: Floats, shifts: Shifts, grouping: Grouping) -> str:
     """Why the samples are better left as they are, if they are."""
     features = len(prepared.kept)
     scatters = shifts.scatter > NOTABLE_SCATTER
@@ -94,23 +106,33 @@ def _reason_to_leave(prepared: Prepared, shifts: Shifts, grouping: Grouping) -> 
         return ""
     notable = max(_LEAST_ALONG, 8 / np.sqrt(features)) if shifts.overshot else np.inf
     if not scatters and (shifts.along < min(notable, _NOTABLE_ALONG) or shifts.settled_at_zero):
-        return "they agree already"
+        return _AGREE
     if not grouping.has_model and prepared.facts.is_centred:
         return "the values are centred, so what the genes share may be biology"
-    if features < _LARGEST_PANEL:
-        # Dilution scatters the samples within a group, and leaves nearly all features unchanged once it is out.
-        signs = (shifts.scatter > 0.5) + (shifts.unchanged > 0.85)
-        needed = 1 if features >= 2 * _SMALLEST_PANEL else 2
-        # The base of a log is unknown, so shifts also count as large where they are so beside the noise.
-        beside_noise = shifts.unchanged > 0.85 and (shifts.along > 2 or shifts.scatter > 1)
-        is_large = shifts.values.std() >= _PANEL_SHIFT or beside_noise
-        if features < _SMALLEST_PANEL or signs < needed or not is_large:
-            return f"in a panel of {features} most features may truly change"
+    if features < _LARGEST_PANEL and not _is_dilution(logs, shifts, grouping, features):
+        return f"in a panel of {features} most features may truly change"
     return ""
 
 
-def _anchor_logs(prepared: Prepared) -> Floats:
-    """Samples x up to 2,000 genes that are measured well in nearly every sample, as logs with NaN at gaps."""
+def _is_dilution(logs: Floats, shifts: Shifts, grouping: Grouping, features: int) -> bool:
+    """Whether a panel's shifts are large and show the signs of dilution, rather than of features that move together.
+
+    Dilution scatters the samples of a group, in all features alike. And it leaves nearly all features unchanged once
+    it is out. A small panel must show both signs.
+    """
+    leaves_unchanged = shifts.unchanged > 0.85
+    # The base of a log is unknown, so shifts also count as large where they are so beside the noise.
+    beside_noise = leaves_unchanged and (shifts.along > 2 or shifts.scatter > 1)
+    if shifts.values.std() < _PANEL_SHIFT and not beside_noise:
+        return False
+    uneven = unevenness(logs, shifts.values, grouping) if shifts.scatter > 0.5 else np.inf
+    if features < _SMALL_PANEL:
+        return leaves_unchanged and uneven < 1 / 4
+    return (leaves_unchanged and grouping.has_model) or uneven < 1 / 3
+
+
+def _anchor_logs(prepared: Prepared, most: int = _ANCHORS) -> Floats:
+    """Samples x up to `most` genes that are measured well in nearly every sample, as logs with NaN at gaps."""
     transform = prepared.transform
     facts = prepared.facts
     eligible = prepared.status == 0
@@ -121,7 +143,7 @@ def _anchor_logs(prepared: Prepared) -> Floats:
         eligible &= facts.mean >= 20 * transform.offset
     elif transform.linear:
         eligible &= facts.mean >= np.quantile(facts.mean[eligible], 0.25)
-    chosen = facts.sampled(eligible, _ANCHORS)
+    chosen = facts.sampled(eligible, most)
     logs = _logs(prepared, prepared.matrix.block(chosen))
     if not transform.offset and not transform.linear:
         return logs
@@ -131,7 +153,7 @@ def _anchor_logs(prepared: Prepared) -> Floats:
 def _logs(prepared: Prepared, values: Floats) -> Floats:
     """Logs without an offset, so that a size factor is an exact shift. A measured 0 has none."""
     values = prepared.transform.cleaned(values)
-    if prepared.transform.kind == "none" and not prepared.transform.linear:
+    if not prepared.transform.has_factors:
         return values
     values[values <= 0] = np.nan
     return np.log2(values, out=values)
@@ -197,17 +219,13 @@ def _shifted(prepared: Prepared, grouping: Grouping, shifts: Floats, method: str
     if method == "total" and prepared.depths is not None:
         prepared = replace(prepared, transform=replace(prepared.transform, by_totals=True))
     shifts = shifts - shifts.mean()
-    if _is_log2(prepared):
+    if prepared.transform.has_factors:
         extent = f"Their size factors run from {2 ** shifts.min():.3g} to {2 ** shifts.max():.3g}."
     else:
         extent = f"Their shifts run from {shifts.min():.3g} to {shifts.max():.3g}."
     follows = _along_design(prepared, shifts, grouping, removed=True)
     noted = prepared.noted(f"The samples were normalised {how}. {extent}")
     return noted.decided(normalisation=method, shift_follows_design=follows)
-
-
-def _is_log2(prepared: Prepared) -> bool:
-    return prepared.transform.kind != "none" or prepared.transform.linear
 
 
 def _along_design(prepared: Prepared, shifts: Floats, grouping: Grouping, removed: bool) -> dict[str, Any] | None:
@@ -221,4 +239,8 @@ def _along_design(prepared: Prepared, shifts: Floats, grouping: Grouping, remove
     extent = float(np.ptp(fitted))
     if extent < np.log2(1.1) or fdtrc(df, residual_df, fitted @ fitted / df / noise) > _FOLLOWS_DESIGN:
         return None
-    return {"fold": 2**extent if _is_log2(prepared) else extent, "log2": _is_log2(prepared), "removed": removed}
+    return {
+        "fold": 2**extent if prepared.transform.has_factors else extent,
+        "log2": prepared.transform.has_factors,
+        "removed": removed,
+    }

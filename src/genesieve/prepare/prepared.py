@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -52,7 +53,7 @@ class Prepared:
 
     @cached_property
     def has_gaps(self) -> bool:
-        return bool((self.facts.present[self.kept] < len(self.matrix.samples)).any())
+        return bool(((self.facts.present < len(self.matrix.samples)) & (self.status == 0)).any())
 
     @property
     def word(self) -> str:
@@ -118,14 +119,14 @@ class Prepared:
     def absent(self) -> pd.Categorical:
         """For each analysed variable, the design's cells in which it has no value, or no read: "ctrl:0; ctrl:24"."""
         names = self.grouping.cell_names
-        codes = np.zeros(len(self.kept), np.intp)
-        texts = {"": 0}
+        codes = np.full(len(self.kept), -1, np.int32)
+        texts = []
         if len(names) > 1 and (self.has_gaps or self.transform.kind == "counts"):
             empty = np.hstack([self.grouping.members @ self.is_seen(part) == 0 for part in self.parts()])
-            for variable in np.flatnonzero(empty.any(axis=0)):
-                text = "; ".join(names[cell] for cell in np.flatnonzero(empty[:, variable]))
-                codes[variable] = texts.setdefault(text, len(texts))
-        return pd.Categorical.from_codes(codes - 1, pd.Index(list(texts)[1:], dtype=str))
+            some = empty.any(axis=0)
+            patterns, codes[some] = np.unique(empty.T[some], axis=0, return_inverse=True)
+            texts = ["; ".join(compress(names, pattern)) for pattern in patterns]
+        return pd.Categorical.from_codes(codes, pd.Index(texts, dtype=str), validate=False)
 
     def anchors(self) -> pd.Series:
         """The mean analysed values of some well-measured genes, for `Transform.shifts_against`. Empty if unshifted."""

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from genesieve.arrays import Bools, Floats, squares
+from genesieve.arrays import Bools, Floats, Ints, squares
 from genesieve.linalg import spectrum
 from genesieve.prepare.prepared import Prepared
 
@@ -30,11 +30,7 @@ def sample_quality(prepared: Prepared, responses: Prepared | None = None) -> pd.
     """
     block, gaps = _centred(prepared.measured(_most_variable(prepared)))
     distance, outlier = _distances(block, gaps)
-    vectors, shares = spectrum(block / (np.linalg.norm(block) or 1.0))
-    leading = (vectors.T * np.sqrt(shares))[:, :-3:-1]
-    scores = np.zeros((len(block), 2))
-    scores[:, : leading.shape[1]] = leading
-    scores *= np.where(scores.max(axis=0) >= -scores.min(axis=0), 1, -1)
+    scores = _two_components(block)
     columns = {
         "pc1": scores[:, 0],
         "pc2": scores[:, 1],
@@ -44,7 +40,7 @@ def sample_quality(prepared: Prepared, responses: Prepared | None = None) -> pd.
     }
     if prepared.depths is not None:
         columns["depth"] = prepared.depths
-    if prepared.shifts is not None and (prepared.transform.kind != "none" or prepared.transform.linear):
+    if prepared.shifts is not None and prepared.transform.has_factors:
         columns["size_factor"] = np.exp2(prepared.shifts)
     elif prepared.shifts is not None:
         columns["shift"] = prepared.shifts
@@ -55,10 +51,23 @@ def sample_quality(prepared: Prepared, responses: Prepared | None = None) -> pd.
         block /= np.sqrt(squares(block) / (~gaps).sum(axis=0))
         columns["response_distance"], columns["response_outlier"] = _distances(block, gaps)
         columns["response_missing"] = gaps.mean(axis=1)
-    return pd.DataFrame(columns, index=prepared.matrix.samples.rename("sample"))
+    return pd.DataFrame(columns, index=prepared.matrix.samples.rename("sample"), copy=False)
 
 
-def _most_variable(prepared: Prepared) -> np.ndarray:
+def _two_components(centred: Floats) -> Floats:
+    """Samples x 2 principal-component scores, as roots of shares of the variance. The farthest score is positive."""
+    if len(centred) <= centred.shape[1]:
+        vectors, variances = spectrum(centred)
+        leading = (vectors.T * np.sqrt(variances))[:, :-3:-1]
+    else:
+        vectors, variances = spectrum(centred.T)
+        leading = centred @ vectors[:-3:-1].copy().T
+    scores = np.zeros((len(centred), 2))
+    scores[:, : leading.shape[1]] = leading / np.sqrt(variances.sum())
+    return scores * np.where(scores.max(axis=0) >= -scores.min(axis=0), 1, -1)
+
+
+def _most_variable(prepared: Prepared) -> Ints:
     if len(prepared.kept) <= _GENES:
         return np.arange(len(prepared.kept))
     spread = prepared.facts.variance[prepared.kept]
@@ -71,8 +80,11 @@ def _most_variable(prepared: Prepared) -> np.ndarray:
 def _centred(block: Floats) -> tuple[Floats, Bools]:
     """The block about its columns' means, with 0 at the gaps; and the gaps."""
     gaps = np.isnan(block)
-    block -= np.nanmean(block, axis=0) if gaps.any() else block.mean(axis=0)
-    block[gaps] = 0
+    if gaps.any():
+        block -= np.nanmean(block, axis=0)
+        block[gaps] = 0
+    else:
+        block -= block.mean(axis=0)
     return block, gaps
 
 

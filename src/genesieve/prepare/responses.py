@@ -71,6 +71,8 @@ def needs_log(values: Floats) -> Bools:
     """
     lowest = np.fmin.reduce(values, axis=0)
     highest = np.fmax.reduce(values, axis=0)
+    if not (lowest > 0).any():
+        return np.zeros(values.shape[1], bool)
     is_graded = ((values > lowest) & (values < highest)).any(axis=0)
     is_positive = is_graded & (lowest > 0)
     is_wide = is_positive & (highest >= _WIDE * lowest)

@@ -45,10 +45,14 @@ class Scan:
         """Whether most variables lie about 0, as ratios and z-scores do, so that their levels say nothing."""
         return bool(np.mean(self.mean**2 < 0.25 * self.variance) > 0.5)
 
+    def ordered(self, eligible: Bools) -> Ints:
+        """The `eligible` variables, in `order`."""
+        return self.order if eligible.all() else self.order[eligible[self.order]]
+
     def sampled(self, eligible: Bools, most: int) -> Ints:
         """Up to `most` of the `eligible` variables, fewer if the samples are many, whatever the table's order."""
         most = min(most, max(_SAMPLED_VALUES // max(int(self.present.max()), 1), _LEAST_SAMPLED))
-        positions = self.order[eligible[self.order]]
+        positions = self.ordered(eligible)
         if len(positions) <= most:
             return positions
         return positions[((np.arange(most) + 0.5) * (len(positions) / most)).astype(np.intp)]
@@ -110,6 +114,7 @@ def _moments(block: Floats, has_gaps: bool, contrast: Floats) -> tuple[Ints, Flo
         present -= gaps.sum(axis=0)
         block[gaps] = 0
     count = np.maximum(present, 1)
-    shift = np.ones(len(block)) @ block / count
+    total, fingerprint = np.vstack([np.ones(len(block)), contrast]) @ block
+    shift = total / count
     square = squares(block) / count
-    return present, origin + shift, square - shift**2, square <= (1e-14 * origin) ** 2, contrast @ block
+    return present, origin + shift, square - shift**2, square <= (1e-14 * origin) ** 2, fingerprint

@@ -13,6 +13,7 @@ NOTABLE_SCATTER = 0.3  # such shifts add a tenth to a typical gene's variance
 
 _PRIOR_DF = 4  # the weight of the typical variance in each gene's own
 _DIRECTIONS = 3  # principal components that stand in for a design
+_COMPONENT_GENES = 200
 _STEPS = 60
 _SETTLED = 2e-3  # of the kernel's width
 _NORMAL_THIRD = 0.8615  # the length of the middle third of a standard normal
@@ -40,72 +41,102 @@ def common_shifts(logs: Floats, grouping: Grouping) -> Shifts:
     ----------
     logs : (samples, genes), with NaN at gaps
     """
-    effects = grouping.effects
-    samples, genes = logs.shape
-    start, centred = _median_polish(logs, effects)
-    residuals, residual_df = grouping.residuals(centred)
-    variance = _moderated(squares(residuals), residual_df) if residual_df else _moderated(squares(centred), samples - 1)
-    deviation = np.sqrt(variance)
-    typical = float(np.median(deviation))
+    start, centred = _median_polish(logs, grouping.effects)
+    shifts, variance = _off_model(start, centred, grouping)
+    if grouping.effects.shape[1]:
+        return _along_model(shifts, start, centred, variance, grouping.effects)
+    count = min(_DIRECTIONS, (len(logs) - 1) // 3)
+    if shifts.scatter <= NOTABLE_SCATTER or not count:
+        return shifts
+    axes, _ = spectrum(centred[:, :: math.ceil(centred.shape[1] / _COMPONENT_GENES)])
+    if not len(axes):
+        return shifts
+    return replace(shifts, values=common_shifts(logs, replace(grouping, columns=axes[::-1][:count].T)).values)
 
-    off_model, scatter = _off_model(start, centred, effects)
-    if grouping.subjects is not None and residual_df:  # a shift that is small between subjects may matter within
-        within = squares(grouping.residuals(off_model[:, None])[0]).item() / residual_df
-        scatter = max(scatter, _beyond_error(within, variance))
-    if not effects.shape[1]:
-        return Shifts(_along_components(logs, centred, grouping) if scatter > NOTABLE_SCATTER else off_model, scatter)
 
-    centre: Floats = effects.T @ start
-    coordinates = effects.T @ centred + centre[:, None]
-    for steps in (4, _STEPS):
-        axes, spread = _axes((coordinates - centre[:, None]) / deviation)
-        kernel = axes / (_width(*coordinates.shape) * spread)[:, None]
-        centre, height = _climb(coordinates, deviation, centre, kernel, steps)
+def unevenness(logs: Floats, shifts: Floats, grouping: Grouping) -> float:
+    """How unequally the genes follow the `shifts` (samples). Dilution moves all alike, and biology each in its own way.
 
-    size = len(centre)
-    in_errors = axes / (typical * np.maximum(spread, 1))[:, None]
-    by_chance = 2 * (size - 1) * scatter**2 + (2 * size + 4) * _MODE_VARIANCE / genes
-    along = float(np.sqrt(max(np.sum((in_errors @ centre) ** 2) - by_chance, 0)))
-    is_unchanged = squares(coordinates - centre[:, None]) / variance < size + 3 * np.sqrt(2 * size)
-    mean = np.average(coordinates, axis=1, weights=1 / variance)
-    settled = False
-    if along > 1:
-        local, local_height = _climb(coordinates, deviation, np.zeros(size), kernel, _STEPS)
-        settled = bool(np.sum((in_errors @ local) ** 2) < 0.25 + by_chance and local_height > 0.6 * height)
-    overshot = bool(centre @ (mean - centre) < 0)
-    return Shifts(off_model + effects @ centre, scatter, along, float(is_unchanged.mean()), overshot, settled)
+    It is the deviation, beyond sampling error, of the slopes b_g in  e_g = b_g u + noise,  where e_g and u are what
+    the model leaves of gene g's `logs` (samples x genes) and of the shifts. The slopes are about 1 on average.
+    """
+    start, centred = _median_polish(logs, grouping.effects)
+    residuals, df = grouping.residuals(centred + (start - shifts)[:, None])
+    scatter = grouping.residuals(shifts[:, None])[0][:, 0]
+    length = scatter @ scatter
+    if df < 2 or not length:
+        return 0.0
+    slopes = scatter @ residuals / length
+    errors = (squares(residuals) / length - slopes**2) / (df - 1)
+    return float(np.sqrt(max(slopes.var(ddof=1) - errors.mean(), 0)))
 
 
 def row_medians(values: Floats) -> Floats:
     """Of the values present. NumPy's own is ten times slower, and warns of an empty row."""
     ordered = np.sort(values, axis=1)
-    count = np.count_nonzero(~np.isnan(ordered), axis=1)
+    has_gaps = np.isnan(ordered[:, -1]).any()
+    count = np.count_nonzero(~np.isnan(ordered), axis=1) if has_gaps else values.shape[1]
     rows = np.arange(len(values))
     return (ordered[rows, (count - 1) // 2] + ordered[rows, count // 2]) / 2
 
 
-def _off_model(start: Floats, centred: Floats, effects: Floats) -> tuple[Floats, float]:
-    """The shifts less their part along the model, and their scatter."""
-    residuals = without(centred, effects)
+def _off_model(start: Floats, centred: Floats, grouping: Grouping) -> tuple[Shifts, Floats]:
+    """The shifts less their part along the model; and each gene's variance after blocks and subjects."""
+    effects = grouping.effects
+    residuals = without(centred, effects) if effects.size else centred
     df = max(len(start) - 1 - effects.shape[1], 1)
     variance = _moderated(squares(residuals), df)
     shifts = without(start + _weighted_centre(residuals, variance), effects)
     shifts -= shifts.mean()
-    return shifts, _beyond_error(float(shifts @ shifts) / df, variance)
+    scatter = _beyond_error(float(shifts @ shifts) / df, variance)
+
+    if grouping.blocks.size or grouping.subjects is not None or len(start) - 1 == effects.shape[1]:
+        residuals, df = grouping.residuals(centred)
+        variance = _moderated(squares(residuals), df) if df else _moderated(squares(centred), len(start) - 1)
+    if grouping.subjects is not None and df:  # a shift that is small between subjects may matter within
+        within = squares(grouping.residuals(shifts[:, None])[0]).item() / df
+        scatter = max(scatter, _beyond_error(within, variance))
+    return Shifts(shifts, scatter), variance
+
+
+def _along_model(off_model: Shifts, start: Floats, centred: Floats, variance: Floats, effects: Floats) -> Shifts:
+    """Add Q c to the shifts, with c the mode of the genes' coordinates, and judge that mode."""
+    deviation = np.sqrt(variance)
+    centre: Floats = effects.T @ start
+    coordinates = effects.T @ centred + centre[:, None]
+    size, genes = coordinates.shape
+    for steps in (4, _STEPS):
+        axes, spread = _axes((coordinates - centre[:, None]) / deviation)
+        kernel = axes / (_width(size, genes) * spread)[:, None]
+        centre, height = _climb(coordinates, deviation, centre, kernel, steps)
+
+    in_errors = axes / (_median(deviation) * np.maximum(spread, 1))[:, None]
+    by_chance = 2 * (size - 1) * off_model.scatter**2 + (2 * size + 4) * _MODE_VARIANCE / genes
+    along = float(np.sqrt(max(np.sum((in_errors @ centre) ** 2) - by_chance, 0)))
+    is_unchanged = squares(coordinates - centre[:, None]) / variance < size + 3 * np.sqrt(2 * size)
+    mean = coordinates @ (1 / variance) / (1 / variance).sum()
+    settled_at_zero = False
+    if along > 1:
+        local, local_height = _climb(coordinates, deviation, np.zeros(size), kernel, _STEPS)
+        settled_at_zero = bool(np.sum((in_errors @ local) ** 2) < 0.25 + by_chance and local_height > 0.6 * height)
+    return Shifts(
+        values=off_model.values + effects @ centre,
+        scatter=off_model.scatter,
+        along=along,
+        unchanged=float(is_unchanged.mean()),
+        overshot=bool(centre @ (mean - centre) < 0),
+        settled_at_zero=settled_at_zero,
+    )
+
+
+def _median(values: Floats) -> float:
+    ordered = np.sort(values)
+    return float(ordered[(len(values) - 1) // 2] + ordered[len(values) // 2]) / 2
 
 
 def _beyond_error(mean_square: float, variance: Floats) -> float:
     """The shifts' deviation over that of a typical gene, less twice the variance of a mean over the genes."""
-    return float(np.sqrt(max(mean_square / float(np.median(variance)) - 2 / len(variance), 0)))
-
-
-def _along_components(logs: Floats, centred: Floats, grouping: Grouping) -> Floats:
-    count = min(_DIRECTIONS, (len(logs) - 1) // 3)
-    axes, _ = spectrum(centred[:, :: math.ceil(centred.shape[1] / 200)])
-    leading = axes[::-1][:count].T
-    if not leading.size:
-        return _median_polish(logs, leading)[0]
-    return common_shifts(logs, replace(grouping, columns=leading)).values
+    return float(np.sqrt(max(mean_square / _median(variance) - 2 / len(variance), 0)))
 
 
 def _median_polish(logs: Floats, effects: Floats) -> tuple[Floats, Floats]:
@@ -130,7 +161,8 @@ def _median_polish(logs: Floats, effects: Floats) -> tuple[Floats, Floats]:
 
 
 def _moderated(sums: Floats, df: int) -> Floats:
-    typical = np.median(sums) / df or sums.mean() / df or 1.0
+    """Variances from sums of squares on `df` degrees of freedom, drawn towards their median."""
+    typical = _median(sums) / df or sums.mean() / df or 1.0
     return (sums + _PRIOR_DF * typical) / (df + _PRIOR_DF)
 
 

@@ -47,6 +47,11 @@ class Transform:
     base: float = 0.0
     by_totals: bool = False
 
+    @property
+    def has_factors(self) -> bool:
+        """Whether the table holds amounts, which a size factor divides. From logs, a shift is taken."""
+        return self.kind != "none" or self.linear
+
     def cleaned(self, values: Floats) -> Floats:
         """Put NaN at what was not measured, and 0 at what lies below it, and undo the log of counts, in place."""
         if self.kind != "none":
@@ -62,7 +67,7 @@ class Transform:
         values = self.cleaned(values)
         if self.kind == "counts":
             return self._log_counts(values, np.zeros(len(values)) if shifts is None else shifts)
-        if shifts is not None and self.kind == "none" and not self.linear:
+        if shifts is not None and not self.has_factors:
             values -= shifts[:, None]
         elif shifts is not None:
             values *= np.exp2(-shifts)[:, None]
