@@ -1,8 +1,8 @@
 """True and false genes on real counts and proteins, beside edgeR, voom, DESeq2 and limma, for docs/values.md.
 
-python benchmarks/accuracy_values.py DATA [counts|proteins|normalisation]
+python benchmarks/accuracy_values.py DATA [counts|proteins|normalisation|panels]
 
-DATA holds the folders cohorts/yeast, cohorts/striatum, hmp, spikein and ubilength. The other tools need Rscript.
+DATA holds the folders cohorts, hmp, spikein and ubilength. The other tools need Rscript.
 """
 
 import subprocess
@@ -129,7 +129,39 @@ def normalisation(data):
     return rows
 
 
+def panel_kinds(logs, groups, size, rng):
+    """5 or 15 samples of each real group. Markers and a module move together by biology; the others hardly change."""
+    standard = (logs - logs.mean(axis=0)) / logs.std(axis=0)
+    changes = standard[groups[1]].mean(axis=0) - standard[groups[0]].mean(axis=0)
+    ranked = np.argsort(changes * rng.choice([-1, 1]))
+    each = rng.choice([5, 15])
+    table = logs[np.concatenate([rng.permutation(group)[:each] for group in groups])]
+    quiet = table[:, rng.permutation(np.argsort(np.abs(changes))[: len(changes) // 3])[:size]]
+    dilution = rng.standard_normal((2 * each, 1)) + np.repeat([[0], [1]], each, axis=0)
+    return {
+        "diluted": quiet + dilution,
+        "quiet": quiet,
+        "markers": table[:, rng.permutation(ranked[: 2 * size])[:size]],
+        "module": table[:, np.argsort(-standard[:, rng.choice(ranked[:200])] @ standard)[:size]],
+    }
+
+
+def panels(data):
+    """The share of panels that "auto" normalises."""
+    rng = np.random.default_rng(0)
+    found = []
+    for study in ("golub", "lung", "lymphoma", "prostate"):
+        logs, design = read(data, f"cohorts/{study}")
+        groups = list(design.groupby("group").indices.values())
+        for size in np.repeat([12, 30, 80], 25):
+            for kind, table in panel_kinds(logs.to_numpy(), groups, size, rng).items():
+                sheet = {"group": np.repeat(["a", "b"], len(table) // 2)}
+                result = gs.asca(table, sheet, "group", intervals="none", replicates="none")
+                found.append((kind, size, result.preparation["normalisation"] != "none"))
+    return pd.DataFrame(found, columns=["kind", "size", "share"]).pivot_table("share", "size", "kind")
+
+
 if __name__ == "__main__":
-    jobs = {"counts": counts, "proteins": proteins, "normalisation": normalisation}
+    jobs = {"counts": counts, "proteins": proteins, "normalisation": normalisation, "panels": panels}
     for job in sys.argv[2:] or jobs:
-        print(f"\n{job}: true / false\n{pd.DataFrame(jobs[job](Path(sys.argv[1]))).T.to_string()}", flush=True)
+        print(f"\n{job}\n{pd.DataFrame(jobs[job](Path(sys.argv[1]))).T.to_string()}", flush=True)

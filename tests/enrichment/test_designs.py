@@ -132,6 +132,19 @@ def test_correlated_sets_hold_their_level(correlated, sets, case):
     assert 0.015 < np.mean(null_p(make) < 0.05) < 0.08
 
 
+def test_absences_in_a_weakly_loaded_group_hold_the_level(correlated, sets):
+    def make(seed):
+        rng = np.random.default_rng(seed + 100)
+        values = 0.25 * correlated(12, seed) + rng.normal(18, 1.5, 30).repeat(20) + rng.normal(0, 1.3, 600)
+        values.iloc[6:] -= 1
+        values = values.mask(values + rng.normal(0, 0.5, values.shape) < 18)
+        result = gs.asca(values, groups(6, 6).set_axis(values.index), "group", gene_sets=sets, intervals="none")
+        assert result.preparation["absence"]
+        return result
+
+    assert 0.015 < np.mean(null_p(make, 15) < 0.05) < 0.08
+
+
 def test_subjects_that_drift_hold_the_level(correlated, sets):
     design = pd.DataFrame(list(product(range(10), range(4))), columns=["subject", "time"]).eval("group = subject % 2")
 

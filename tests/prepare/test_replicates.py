@@ -67,6 +67,14 @@ def test_one_sample_entered_twice_is_refused(prepare, logs, copy):
         prepare(values)
 
 
+def test_runs_in_a_sparse_table_are_refused_and_shallow_samples_are_not(prepare, counts, rng):
+    specimens = counts(np.ones(8), level=-1, dispersion=5)
+    with pytest.raises(gs.InputError, match="'s0' and 's1', 's2' and 's3'"):
+        prepare(rng.poisson(specimens[SPECIMEN]))
+    shallow = counts(np.tile([1, 1, 1, 1, 1, 1, 1e-3, 1e-3], 2), level=-1, dispersion=5)
+    assert prepare(shallow).decisions["normalisation"] == "total"
+
+
 def test_close_biological_replicates_are_accepted(prepare, logs, rng):
     tight = logs(8, noise=1)[SPECIMEN] + rng.normal(0, 0.05, (16, 1000))
     prepare(tight, groups=8)
@@ -75,6 +83,12 @@ def test_close_biological_replicates_are_accepted(prepare, logs, rng):
     with_outliers = logs(6, noise=0.1)
     with_outliers[[0, 3]] += rng.standard_normal((2, 1000))
     assert len(prepare(with_outliers).kept) == 1000
+
+
+def test_real_sparse_samples_are_accepted(prepare, shared_data, rng):
+    otus = pd.read_csv(shared_data / "hmp/expression.csv.gz", index_col=0).T.to_numpy()
+    for size in (6, 10, 20, 50) * 5:
+        assert prepare(rng.permutation(otus)[:size]).decisions["replicates"] is None
 
 
 def test_real_replicates_are_accepted(prepare, shared_data, rng):

@@ -102,7 +102,7 @@ class SubjectNoise:
         roots = []
         for part in batches(residuals.shape[1], _BATCH_VALUES // (len(sandwich) * (subjects.max() + 1))):
             shares = np.concatenate([residuals[rows, part].swapaxes(1, 2) @ sandwich.T[rows] for rows in stacks])
-            root = np.linalg.qr(shares.swapaxes(0, 1), mode="r")
+            root = np.asarray(np.linalg.qr(shares.swapaxes(0, 1), mode="r"))
             signs = np.where(np.diagonal(root, axis1=1, axis2=2) < 0, -1, 1)  # they would tell of single subjects
             roots.append((root * signs[:, :, None]).astype(np.float32))
         return cls(np.concatenate(roots), sandwich, basis, subjects)
@@ -130,7 +130,8 @@ class SubjectNoise:
     def _df(self, weights: Floats) -> float:
         """Of the variance of one effect, which has these `weights` (n) in the sandwich."""
         fitted = group_sums(weights[:, None] * self.basis, self.subjects)
-        return _satterthwaite(np.ones(len(fitted)), np.bincount(self.subjects, weights**2), fitted, -fitted)
+        own = group_sums(weights[:, None] ** 2, self.subjects)[:, 0]
+        return _satterthwaite(np.ones(len(fitted)), own, fitted, -fitted)
 
 
 def sandwich_of(estimator: Floats, basis: Floats, units: Ints) -> Floats:

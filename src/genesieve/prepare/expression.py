@@ -10,7 +10,7 @@ import pandas as pd
 from genesieve.arrays import Floats, Ints
 from genesieve.errors import InputError, check_choice, counted, listing, option
 from genesieve.prepare.absences import fit_absences, gaps_are_evidence
-from genesieve.prepare.counts import enough_reads
+from genesieve.prepare.counts import well_read
 from genesieve.prepare.factors import Factor, as_factor, as_numbers
 from genesieve.prepare.grouping import Grouping
 from genesieve.prepare.likeness import identical_genes, refuse_copies, standard_genes, unused_labels
@@ -19,7 +19,7 @@ from genesieve.prepare.per_sample import per_sample
 from genesieve.prepare.prepared import Prepared
 from genesieve.prepare.replicates import combined_runs, combined_sheet, specimen_means
 from genesieve.prepare.scale import Scale, judge_scale
-from genesieve.prepare.scan import Scan, column_parts, scan
+from genesieve.prepare.scan import Scan, scan
 from genesieve.prepare.transforms import TRANSFORMS, ZEROS, Transform
 from genesieve.tables.matrix import Joined, Matrix
 
@@ -76,8 +76,8 @@ class Measurements:
         prepared = self.prepared(grouping)
         if self.scale.units != "other":
             genes = standard_genes(prepared)
-            if self.options["replicates"] != "none" and not self.scale.sparse:
-                refuse_copies(prepared, genes)
+            if self.options["replicates"] != "none":
+                refuse_copies(prepared, genes, self.scale.sparse)
             if sheet is not None and grouping.has_model:
                 unused = {name: sheet[name] for name in sheet.columns if name not in (*factors, *blocks)}
                 prepared = prepared.noted(*unused_labels(prepared, genes, unused))
@@ -96,7 +96,7 @@ class Measurements:
             enough = int(np.clip(smallest_group / 2, 2 if smallest_group < 3 else 3, 10))
         prepared = prepared.usable(enough)
         if prepared.transform.kind == "counts":
-            prepared = _well_read(prepared, smallest_group, self.scale.sparse)
+            prepared = well_read(prepared, smallest_group, self.scale.sparse)
         prepared = normalised(prepared, self.scale, grouping, self.normalise)
         if enough:
             logs = prepared.quantiles
@@ -254,17 +254,3 @@ def _without_columns(joined: Joined, used_up: Collection[str]) -> Joined:
         return joined
     sheet = joined.sheet.drop(columns=list(used_up), errors="ignore")
     return replace(joined, sheet=sheet if sheet.shape[1] else None)
-
-
-def _well_read(prepared: Prepared, smallest_group: int, sparse: bool) -> Prepared:
-    matrix = prepared.matrix
-    parts = column_parts(len(matrix.samples), len(matrix.ids))
-
-    def counts(part: slice) -> Floats:
-        return prepared.transform.cleaned(matrix.block(part))
-
-    depths = np.sum([np.nansum(counts(part), axis=1) for part in parts], axis=0)
-    if not depths.all():
-        raise InputError(f"No reads at all in sample {listing(matrix.samples[depths == 0])}. Remove it from the table.")
-    enough = np.concatenate([enough_reads(counts(part), depths, smallest_group, sparse) for part in parts])
-    return replace(prepared.set_aside(~enough, "too few reads"), depths=depths)

@@ -42,7 +42,7 @@ class Grouping:
         """The cells are the combinations of the sheet's `factors` that occur."""
         nothing = np.empty((samples, 0))
         cells = Factor("", [""], np.zeros(samples, np.intp))
-        block_columns = nothing
+        block_columns: Floats = nothing
         if sheet is not None:
             by_name = {str(name): name for name in sheet.columns}
             if len(factors):

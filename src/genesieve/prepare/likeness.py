@@ -36,11 +36,11 @@ def standard_genes(prepared: Prepared) -> Floats:
     return block
 
 
-def refuse_copies(prepared: Prepared, genes: Floats) -> None:
+def refuse_copies(prepared: Prepared, genes: Floats, sparse: bool) -> None:
     """Stop at samples that are runs of one specimen, unless the design knows of them. `genes` are `standard_genes`."""
     if genes.shape[1] < _LEAST_GENES or len(genes) < 4:
         return
-    pairs = _copies(prepared, genes)
+    pairs = _copies(prepared, _profiles(genes) if sparse else genes)
     if not pairs:
         return
     names = prepared.matrix.samples
@@ -52,6 +52,14 @@ def refuse_copies(prepared: Prepared, genes: Floats) -> None:
         f"in {option('subject')}). If one is there by mistake, remove it. If they are independent, use "
         f"{option('replicates', 'none')}."
     )
+
+
+def _profiles(genes: Floats) -> Floats:
+    """Each sample of a sparse table, from 0 and of one length: samples are not alike just because they hold little."""
+    heights = genes - np.nanmin(genes, axis=0)
+    lengths = np.sqrt(np.nansum(heights**2, axis=1) / genes.shape[1])
+    is_telling = np.count_nonzero(heights > 1e-6, axis=1) >= _LEAST_GENES / 2
+    return heights / np.where(is_telling, lengths, np.nan)[:, None]
 
 
 def _copies(prepared: Prepared, genes: Floats) -> list[tuple[int, int]]:

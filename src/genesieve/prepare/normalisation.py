@@ -10,7 +10,6 @@ from scipy.special import fdtrc
 from genesieve.arrays import Floats
 from genesieve.errors import InputError, listing, option
 from genesieve.prepare import named_methods
-from genesieve.prepare.counts import tmm_sizes
 from genesieve.prepare.grouping import Grouping
 from genesieve.prepare.prepared import Prepared
 from genesieve.prepare.scale import Scale
@@ -125,10 +124,12 @@ def _is_dilution(logs: Floats, shifts: Shifts, grouping: Grouping, features: int
     beside_noise = leaves_unchanged and (shifts.along > 2 or shifts.scatter > 1)
     if shifts.values.std() < _PANEL_SHIFT and not beside_noise:
         return False
-    uneven = unevenness(logs, shifts.values, grouping) if shifts.scatter > 0.5 else np.inf
+    uneven = unevenness(logs, shifts.values, grouping) if shifts.scatter > NOTABLE_SCATTER else 0.0
+    # The fewer the features, the likelier they are to follow one process alike.
+    scatters_evenly = shifts.scatter > 0.5 and uneven < min(np.sqrt(features) / 20, 1 / 3)
     if features < _SMALL_PANEL:
-        return leaves_unchanged and uneven < 1 / 4
-    return (leaves_unchanged and grouping.has_model) or uneven < 1 / 3
+        return scatters_evenly and leaves_unchanged
+    return scatters_evenly or (leaves_unchanged and grouping.has_model and uneven < 1 / 2)
 
 
 def _anchor_logs(prepared: Prepared, most: int = _ANCHORS) -> Floats:
@@ -171,9 +172,9 @@ def _named_shifts(prepared: Prepared, grouping: Grouping, method: str) -> Floats
     if method == "clr" and transform.offset:  # a measured 0 counts towards the mean
         logs = np.log2(transform.cleaned(_whole(prepared)) + transform.offset)
     if method == "tmm" and transform.kind == "counts":
-        return np.log2(tmm_sizes(transform.cleaned(_whole(prepared))) + 1)
+        return np.log2(named_methods.tmm_sizes(transform.cleaned(_whole(prepared))) + 1)
     if method == "tmm":
-        return np.log2(tmm_sizes(np.exp2(np.maximum(logs - np.nanmax(logs), -200))))
+        return np.log2(named_methods.tmm_sizes(np.exp2(np.maximum(logs - np.nanmax(logs), -200))))
     by_name = {
         "median": named_methods.median_shifts,
         "total": named_methods.total_shifts,
