@@ -124,3 +124,22 @@ def in_threads(
             yield from progress(pool.map(function, tasks), len(tasks), label)
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def alongside(tasks: Iterable[Callable[[], object]], n_jobs: int) -> Iterator[None]:
+    """Do the tasks in order, in one more thread, while the block runs; with one worker, before it."""
+    if workers(n_jobs) == 1:
+        for task in tasks:
+            task()
+        yield
+        return
+    pool = ThreadPoolExecutor(1)
+    try:
+        with one_blas_thread():
+            futures = [pool.submit(task) for task in tasks]
+            yield
+            for future in futures:
+                future.result()
+    finally:
+        pool.shutdown(cancel_futures=True)

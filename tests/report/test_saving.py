@@ -13,7 +13,7 @@ from python_calamine import CalamineWorkbook
 import genesieve as gs
 from genesieve.report.file_names import file_names
 from genesieve.report.jobs import linked
-from genesieve.report.rounding import significant
+from genesieve.report.rounding import in_few_digits, significant
 from genesieve.report.text_files import write_table
 from genesieve.report.workbook import write_workbook
 
@@ -193,3 +193,12 @@ def test_large_tables_of_responses_are_abridged_as_text_alone(screened, tmp_path
     assert read(folder / "slopes-leading.tsv")["gene"].tolist() == screened.selected[: 2 * whole.shape[1]]
     sheet = CalamineWorkbook.from_path(folder / "results.xlsx").get_sheet_by_name("pairs")
     assert sheet.height - 1 == len(gs.load(folder).pairs) == len(whole)
+
+
+def test_rounding_leaves_other_columns_and_the_original_alone():
+    table = pd.DataFrame([[1.23456, "a", 123456, np.nan], [-98765.4, "b", 7, 0.000123456]], columns=list("xyzx"))
+    before = table.copy()
+    expected = pd.DataFrame([[1.235, "a", 123456, np.nan], [-98770.0, "b", 7, 0.0001235]], columns=list("xyzx"))
+    pd.testing.assert_frame_equal(in_few_digits(table), expected)
+    pd.testing.assert_frame_equal(in_few_digits(table.iloc[:, :2]), expected.iloc[:, :2])
+    pd.testing.assert_frame_equal(table, before)

@@ -13,7 +13,7 @@ from genesieve.multiresponse.evidence.residuals import EFFECTS
 from genesieve.multiresponse.permutation.strata import is_factor
 from genesieve.multiresponse.problem import Problem
 from genesieve.multiresponse.slopes import leading_responses
-from genesieve.prepare import as_factor, as_numbers, sample_quality
+from genesieve.prepare import as_factor, as_numbers
 from genesieve.results import GeneResult
 
 EVIDENCE = "evidence"  # the `score_name` of the default rules
@@ -81,7 +81,7 @@ def shared_fields(problem: Problem, columns: dict[str, Any]) -> dict[str, Any]:
     return {
         "table": problem.genes.table(columns),
         "annotation": problem.genes.annotation_columns(columns),
-        "quality": sample_quality(problem.genes, problem.responses),
+        "quality": problem.quality,
         "preparation": problem.genes.decisions | {"logged_responses": problem.responses.decisions.get("logged", [])},
         "covariates": _covariates(problem),
     }

@@ -1,6 +1,7 @@
 """The checked, joined and prepared input that screening, PVA and validation share."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -23,9 +24,12 @@ from genesieve.multiresponse.standardise import (
     unit_columns,
 )
 from genesieve.multiresponse.units import Units, subject_units
-from genesieve.prepare import Prepared
+from genesieve.prepare import Prepared, sample_quality
 from genesieve.prepare.scan import in_parts
+from genesieve.resampling import alongside
 from genesieve.tables import require_memory
+
+_MANY_SAMPLES = 300
 
 
 @dataclass(frozen=True)
@@ -108,6 +112,14 @@ class Problem:
         rows = units.rows(genes, None)
         rows *= inverse_root(np.bincount(units.ranks, squares(rows.T)) / np.bincount(units.ranks))[units.ranks, None]
         return replace(units, strata=with_outlying_alone(codes, rows))
+
+    @cached
+    def quality(self) -> pd.DataFrame:
+        return sample_quality(self.genes, self.responses)
+
+    def judging_samples(self, n_jobs: int) -> AbstractContextManager[None]:
+        """Compute `quality` meanwhile. Neither it nor the other work on the samples can be cut into blocks of genes."""
+        return alongside([lambda: self.quality], n_jobs if self.samples >= _MANY_SAMPLES else 1)
 
     def gene_values(self, part: slice | Ints) -> Floats:
         block = self.genes.block(part)

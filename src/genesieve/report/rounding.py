@@ -32,8 +32,8 @@ def shortened(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def in_few_digits(table: pd.DataFrame) -> pd.DataFrame:
-    columns = [
-        pd.Series(significant(column.to_numpy(), _FEW_DIGITS), table.index) if column.dtype.kind == "f" else column
-        for _, column in table.items()
-    ]
-    return pd.concat(columns, axis=1).set_axis(table.columns, axis=1)
+    floats = np.flatnonzero([dtype.kind == "f" for dtype in table.dtypes])
+    rounded = table.copy(deep=False)
+    if len(floats):
+        rounded.isetitem(floats, significant(table.iloc[:, floats].to_numpy(float), _FEW_DIGITS))
+    return rounded

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Mapping
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -13,6 +14,7 @@ from genesieve.report.command import repeat_command
 from genesieve.report.file_names import file_names
 from genesieve.report.jobs import presenter_for
 from genesieve.report.text_files import write_ids, write_ranking, write_table
+from genesieve.resampling import alongside
 from genesieve.results import GeneResult, Result
 from genesieve.storage.archive import ARCHIVE, plain, write_archive
 from genesieve.storage.checksums import write_checksums
@@ -76,32 +78,38 @@ def fill(
         (folder / name).parent.mkdir(exist_ok=True)
         return folder / name
 
-    write_archive(format_of(result.job).record(result), file(ARCHIVE))
     presenter = presenter_for(result)
     tables = presenter.tables()
-    for name, table in presenter.abridged(tables).items():
-        write_table(table, file(f"{name}.tsv"), n_jobs)
-    for name, table in (data or {}).items():
-        write_table(table, file(name), n_jobs, exact=True)
-    for name, names in presenter.lists().items():
-        write_ids(names, file(f"{name}.txt"))
     rankings = presenter.rankings()
-    for name, stem in file_names(rankings).items():
-        write_ranking(rankings[name], file(f"ranked/{stem}.rnk"))
-    if xlsx:
-        from genesieve.report.workbook import write_workbook
+    writers = [
+        partial(write_archive, format_of(result.job).record(result), file(ARCHIVE)),
+        *(
+            partial(write_table, table, file(f"{name}.tsv"), n_jobs)
+            for name, table in presenter.abridged(tables).items()
+        ),
+        *(partial(write_table, table, file(name), n_jobs, exact=True) for name, table in (data or {}).items()),
+        *(partial(write_ids, names, file(f"{name}.txt")) for name, names in presenter.lists().items()),
+        *(
+            partial(write_ranking, rankings[name], file(f"ranked/{stem}.rnk"))
+            for name, stem in file_names(rankings).items()
+        ),
+    ]
+    # Compressing and formatting release the interpreter's lock, which drawing holds.
+    with alongside(writers, n_jobs):
+        if xlsx:
+            from genesieve.report.workbook import write_workbook
 
-        write_workbook(result, tables, file("results.xlsx"), n_jobs)
-    if figures:
-        from genesieve import plots
+            write_workbook(result, tables, file("results.xlsx"), n_jobs)
+        if figures:
+            from genesieve import plots
 
-        for name, figure in plots.figures(result).items():
-            for suffix in figures:
-                figure.savefig(file(f"figures/{name}.{suffix}"))
-    if report:
-        from genesieve.report.html.page import render
+            for name, figure in plots.figures(result).items():
+                for suffix in figures:
+                    figure.savefig(file(f"figures/{name}.{suffix}"))
+        if report:
+            from genesieve.report.html.page import render
 
-        file("report.html").write_bytes(render(result).encode(errors="replace"))  # a file's name may be no Unicode
+            file("report.html").write_bytes(render(result).encode(errors="replace"))  # a file's name may be no Unicode
     write_checksums(folder, files_in(folder))
     _write_summary(result, folder)
 

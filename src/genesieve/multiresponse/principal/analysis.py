@@ -159,7 +159,8 @@ def pva(
             f"{counted(genes, 'gene')} leave room for {min(problem.room, genes)}."
         )
     problem.require_copies(1.5 * (1 + workers(n_jobs) * bool(stability or folds)), "PVA")
-    search = Search(problem, statistic, n_jobs)
+    with problem.judging_samples(n_jobs):
+        search = Search(problem, statistic, n_jobs)
     broad = None if level is None else search.tests(()).given(()).broad
     shuffles = None if broad is None else shuffles or max(shuffle_count(broad, _BUDGET), _LEAST_SHUFFLES)
     settings = Stopping(statistic, level, shuffles, n_genes)

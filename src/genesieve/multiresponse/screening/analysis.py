@@ -12,9 +12,7 @@ from genesieve.cutoffs.fdr import benjamini_hochberg
 from genesieve.enrichment.reading import GeneSets, read_gene_sets
 from genesieve.enrichment.responses import screen_sets
 from genesieve.labels import label_column
-from genesieve.multiresponse import constants
 from genesieve.multiresponse.arguments import load_problem
-from genesieve.multiresponse.evidence.residuals import Responses
 from genesieve.multiresponse.linked import EVIDENCE, effect_names, shared_fields, top_columns, with_direction
 from genesieve.multiresponse.options import (
     SCREEN_RULES,
@@ -167,7 +165,8 @@ def screen(
 
     screening = tests = None
     if level is not None or shuffles is not None:
-        screening = Screening(Responses.of(problem, statistic, constants.SCREEN_CREDIT).given(), n_jobs)
+        with problem.judging_samples(n_jobs):
+            screening = Screening.of(problem, statistic, n_jobs)
         tests = screening.gene_tests(shuffles, stream(seed, "screen"))
         shuffles = tests.shuffles
         notes += problem.test_notes()

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
 from genesieve.arrays import Floats, Ints
-from genesieve.multiresponse.evidence.residuals import BROAD, Residuals
+from genesieve.multiresponse import constants
+from genesieve.multiresponse.evidence.residuals import BROAD, Residuals, Responses
 from genesieve.multiresponse.pairs import PairTests, pair_table, pair_tests
 from genesieve.multiresponse.permutation.null import shuffled_null
 from genesieve.multiresponse.permutation.shuffles import GeneSource, shuffle_count, shuffled_orders
@@ -46,8 +46,18 @@ class ScreenTests:
 
 @dataclass(frozen=True)
 class Screening:
-    residuals: Residuals
+    residuals: Residuals  # given no gene
+    programmes: Programmes
+    held: Floats | None  # rows x all genes, if they are few enough
     n_jobs: int
+
+    @classmethod
+    def of(cls, problem: Problem, statistic: str, n_jobs: int) -> "Screening":
+        residuals = Responses.of(problem, statistic, constants.SCREEN_CREDIT).given()
+        rows, fitted = residuals.basis.shape
+        programmes = Programmes.of(residuals.free(problem.row_genes(problem.reference_genes)), rows - fitted)
+        held = problem.all_row_genes(n_jobs) if problem.samples * len(problem.genes.ids) <= _HELD_VALUES else None
+        return cls(residuals, programmes, held, n_jobs)
 
     def gene_tests(self, shuffles: int | None, rng: np.random.Generator) -> ScreenTests:
         residuals = self.residuals
@@ -56,11 +66,10 @@ class Screening:
         guarded = np.empty((3, count))
         directions = np.empty(count)
         strengths = np.empty((residuals.values.shape[1], count), np.float32)
-        programmes = self._programmes
 
         def test(part: slice) -> None:
             free = self._free(part)
-            found = residuals.evidence(free, own=programmes.own_parts(free), strengths=strengths[:, part])[1]
+            found = residuals.evidence(free, own=self.programmes.own_parts(free), strengths=strengths[:, part])[1]
             guarded[:, part] = found.by_effect
             directions[part] = found.directions
 
@@ -89,7 +98,7 @@ class Screening:
             used, at = np.unique(gene[some], return_inverse=True)
             genes = self._genes(used)
             free = self.residuals.free(genes)
-            return pair_tests(self.residuals, genes, free, self._programmes.own_parts(free), at, response[some])
+            return pair_tests(self.residuals, genes, free, self.programmes.own_parts(free), at, response[some])
 
         tests = self._in_parts(test, "Testing pairs")
         return pair_table(self._problem, gene, response, tests, places, level)
@@ -104,21 +113,11 @@ class Screening:
     def _problem(self) -> Problem:
         return self.residuals.responses.problem
 
-    @cached_property
-    def _held(self) -> Floats | None:
-        problem = self._problem
-        return problem.all_row_genes(self.n_jobs) if problem.samples * len(problem.genes.ids) <= _HELD_VALUES else None
-
     def _genes(self, part: slice | Ints) -> Floats:
-        return self._problem.row_genes(part) if self._held is None else some_columns(self._held, part)
+        return self._problem.row_genes(part) if self.held is None else some_columns(self.held, part)
 
     def _free(self, part: slice | Ints) -> Floats:
         return self.residuals.free(self._genes(part))
-
-    @cached_property
-    def _programmes(self) -> Programmes:
-        rows, fitted = self.residuals.basis.shape
-        return Programmes.of(self._free(self._problem.reference_genes), rows - fitted)
 
 
 def _held_pairs(strengths: Floats, selected: Ints, steepest: Ints, n_jobs: int) -> tuple[Ints, Ints, Ints]:

@@ -15,7 +15,6 @@ from genesieve.multiresponse.problem import Problem
 from genesieve.multiresponse.scores import STATISTICS, scores_of_all, three_scores
 from genesieve.multiresponse.standardise import standardise_responses
 from genesieve.multiresponse.validation.result import ValidationResult
-from genesieve.prepare import sample_quality
 from genesieve.resampling import batches, in_threads, one_blas_thread, stream
 from genesieve.tables import Data, SampleMap
 
@@ -115,7 +114,7 @@ def validate_screen(
     )
     _check_room(problem, sizes[-1], false_genes)
     problem.require_copies(2, "The validation")
-    genes = problem.all_unit_genes()
+    genes = problem.all_unit_genes(n_jobs)
     scores = scores_of_all(three_scores(problem.standardised, problem.covariance, problem.h), genes)[0]
     tops = dict(zip(STATISTICS, np.argsort(-scores, axis=1, kind="stable")[:, : sizes[-1]], strict=True))
     panels = [
@@ -142,7 +141,7 @@ def validate_screen(
         notes=[*problem.notes, "The simulated noise is Gaussian and independent, which real responses seldom are."],
         runs=runs.assign(sensitivity=measures[:, 0].ravel(), specificity=measures[:, 1].ravel()),
         planted=pd.DataFrame({name: problem.genes.ids[top].array for name, top in tops.items()}, ranks),
-        quality=sample_quality(problem.genes, problem.responses),
+        quality=problem.quality,
     )
 
 

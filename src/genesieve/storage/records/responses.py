@@ -1,12 +1,10 @@
 """The records of screening, PVA and validation."""
 
 from dataclasses import asdict
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from genesieve.arrays import Floats, Ints
 from genesieve.multiresponse import LinearModel, PvaResult, ScreenResult, ValidationResult
 from genesieve.multiresponse.pairs import no_pairs
 from genesieve.prepare import Transform
@@ -38,7 +36,7 @@ _MODEL_KEYS = {
 _MODEL = Format(LinearModel, _MODEL_KEYS, {"transform": _TRANSFORM, "response_transform": _TRANSFORM})
 
 _LINKED_KEYS = GENE_KEYS | {
-    "slopes": "selected genes x responses, in standard deviations of each; for a long screen, in hundredths",
+    "slopes": "selected genes x responses, in standard deviations of each",
     "pairs": "a row for each tested gene and response that is kept",
     "response_order": "for each selected gene: columns of the slopes, by falling |t|",
     "p_any": "the best gene's p-value, allowing for the number of genes",
@@ -65,8 +63,6 @@ _VALIDATION_KEYS = RUN_KEYS | {
     "quality": "a row for every sample",
 }
 
-
-_NO_SLOPE = -32768
 
 # Format 1 kept these among the notes on the data.
 _RULE_NOTES = ("The published rule 'elbow' controls no error rate", "Slopes were kept for the first selection only.")
@@ -114,31 +110,8 @@ def _stand_ins_from_format_1(old: Record) -> dict[str, list[str]]:
     return found
 
 
-class _ScreenFormat(Format):
-    """A long screen's slopes are rounded to hundredths. As whole numbers they take a third of the room."""
-
-    def record(self, value: object) -> Record:
-        record = super().record(value)
-        slopes = record["slopes"]
-        if (slopes.dtypes == np.float32).all():
-            hundredths = np.nan_to_num(np.rint(100 * slopes.to_numpy()), nan=_NO_SLOPE).astype(np.int16)
-            if np.array_equal(_from_hundredths(hundredths), slopes.to_numpy(), equal_nan=True):
-                record["slopes"] = {"hundredths": hundredths, "genes": slopes.index, "responses": slopes.columns}
-        return record
-
-    def result(self, record: Record) -> Any:
-        if isinstance(packed := record["slopes"], dict):
-            slopes = pd.DataFrame(_from_hundredths(packed["hundredths"]), packed["genes"], packed["responses"])
-            record = record | {"slopes": slopes}
-        return super().result(record)
-
-
-def _from_hundredths(hundredths: Ints) -> Floats:
-    return np.where(hundredths == _NO_SLOPE, np.float32("nan"), hundredths / np.float32(100))
-
-
 FORMATS = {
-    "screen": _ScreenFormat(ScreenResult, _SCREEN_KEYS, from_format_1=_screen_from_format_1),
+    "screen": Format(ScreenResult, _SCREEN_KEYS, from_format_1=_screen_from_format_1),
     "pva": Format(PvaResult, _PVA_KEYS, {"model": _MODEL}, _pva_from_format_1),
     "validate-screen": Format(ValidationResult, _VALIDATION_KEYS),
 }
