@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.2.0"
 
 if TYPE_CHECKING:
-    from genesieve import datasets, metrics, simulate, studies
+    from genesieve import datasets, metrics, plots, simulate, studies
     from genesieve.cutoffs import MinAS
     from genesieve.errors import GenesieveError, InputError
     from genesieve.factorial import AscaResult, asca
@@ -27,6 +27,7 @@ __all__ = [
     "datasets",
     "load",
     "metrics",
+    "plots",
     "pva",
     "read",
     "screen",
@@ -36,7 +37,7 @@ __all__ = [
 ]
 
 # Names load on first use, so that `genesieve --help` does not wait for NumPy and pandas.
-_SUBMODULES = ("datasets", "metrics", "simulate", "studies")
+_SUBMODULES = ("datasets", "metrics", "plots", "simulate", "studies")
 _HOMES = {
     "cutoffs": ("MinAS",),
     "errors": ("GenesieveError", "InputError"),

@@ -104,3 +104,7 @@ def test_matplotlib_loads_only_for_figures_and_pyplot_not_even_then():
         "from genesieve.report.html.page import render; render(result); assert 'matplotlib.pyplot' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_the_package_offers_the_figures_without_an_import_of_their_own():
+    subprocess.run([sys.executable, "-c", "import genesieve as gs; gs.plots.figures"], check=True)

@@ -144,7 +144,8 @@ def asca(
     ['genotype', 'diet', 'genotype:diet']
     """
     if model is None and isinstance(design, str):
-        design, model = None, design
+        model = design
+        design = None
     if model is None:
         raise InputError("Give a model that names columns of the design, such as 'time * group'.")
     choice = choose(rule, level)

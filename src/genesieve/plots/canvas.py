@@ -34,8 +34,11 @@ class Canvas:
         self.axes: list[Axes] = []
         self.columns = 1
         self._widest = self._height = 0.0  # of one panel's plotting area
-        self.left, self.bottom, self.top = 0.7, 0.55, 0.34  # around each panel
-        self.right, self._foot = 0.22, 0.0  # of the whole figure
+        self.left = 0.7  # the margins around each panel
+        self.bottom = 0.55
+        self.top = 0.34
+        self.right = 0.22  # those of the whole figure
+        self._foot = 0.0
         self._gap: float | None = None  # between panels, where it is not `left`
 
     @property

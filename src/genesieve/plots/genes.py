@@ -121,7 +121,7 @@ def densities(canvas: Canvas, result: "AscaResult", terms: Terms = None) -> None
 
 
 def uses_minas(result: "AscaResult") -> bool:
-    return any(map(_minas, result.options["rule"]))
+    return result.options["rule"] != "fdr" and any(map(_minas, result.options["rule"]))
 
 
 def volcanoes(canvas: Canvas, result: "AscaResult", contrast: Terms | pd.DataFrame = None, top: int = 6) -> None:

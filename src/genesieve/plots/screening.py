@@ -31,7 +31,7 @@ def score_curves(canvas: Canvas, result: "ScreenResult") -> None:
         ax.locator_params(axis="x", nbins=3, integer=True)
         key = [f"\N{BLACK CIRCLE} elbow: {kept:,} above"]
         ax.plot(kept + 1, elbow, "o", color=INK, markersize=5.5)
-        if name == result.score_name and result.options["level"] is not None:
+        if name == result.score_name and result.options["level"] is not None:  # format 1 cut one of these scores
             found = len(result.selected)
             key.append(f"\N{WHITE DIAMOND} FDR {percent(result.options['level'])}: {found:,} selected")
             if found:

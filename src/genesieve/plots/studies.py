@@ -11,6 +11,8 @@ from genesieve.errors import InputError, check_choice
 from genesieve.plots.canvas import Canvas
 from genesieve.plots.marks import BOX_QUANTILES, LIMIT, boxes
 from genesieve.plots.style import BLUE, ORANGE, percent, plain, series_styles
+from genesieve.studies.asca_rules import whole_rules
+from genesieve.studies.study import lacks_effects
 
 if TYPE_CHECKING:
     from genesieve.studies import StudyResult
@@ -34,9 +36,7 @@ _BY_FACTOR = {"shuffles": "Shuffling strategy", "spe": "SPE rule", "minas": "min
 
 
 def methods(canvas: Canvas, result: "StudyResult", measures: Sequence[str] | None = None) -> None:
-    runs = result.runs
-    if "family" in runs:  # only the rules that use leverage too, and the shuffles at their published level
-        runs = runs[runs["family"].isin(["minas", "other"]) | (runs["family"].eq("shuffles") & runs["level"].eq(0.01))]
+    runs = whole_rules(result.runs) if "family" in result.runs else result.runs
     usual = ["f1" if result.name == "pva" else "mcc", "sensitivity", "fdp"] if "tp" in runs else result.measures
     _method_boxes(canvas, _with_effects(runs), _checked(result, measures or usual))
 
@@ -46,11 +46,6 @@ def without_effects(canvas: Canvas, result: "StudyResult") -> None:
     if not null.any():
         raise InputError("Some gene responds in every data set of this run. The study 'asca-2' has data sets without.")
     _method_boxes(canvas, result.runs[null], ["selected"])
-
-
-def lacks_effects(runs: pd.DataFrame) -> pd.Series:
-    """Which runs are on a data set in which no gene responds."""
-    return runs["tp"] + runs["fn"] == 0 if "tp" in runs else pd.Series(False, runs.index)
 
 
 def factors(canvas: Canvas, result: "StudyResult", family: str = "shuffles", measure: str = "mcc") -> None:

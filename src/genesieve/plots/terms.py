@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _MOST_BARS = 31
 _MOST_IN_SCREE = 15
+_MOST_COMPONENTS = 6
 
 
 def chosen_terms(result: "AscaResult", terms: str | Sequence[str] | None) -> list[str]:
@@ -75,12 +76,7 @@ def scree(canvas: Canvas, result: "AscaResult", terms: str | Sequence[str] | Non
 
 
 def scores(
-    canvas: Canvas,
-    result: "AscaResult",
-    term: str | None = None,
-    component: int | None = None,
-    x: str | None = None,
-    most: int = 6,
+    canvas: Canvas, result: "AscaResult", term: str | None = None, component: int | None = None, x: str | None = None
 ) -> None:
     (term,) = chosen_terms(result, term or result.terms["share"].idxmax())
     variables = result.term_variables[term]
@@ -93,7 +89,7 @@ def scores(
     components = list(result.scores[result.scores["term"] == term].groupby("component"))
     if component is not None:
         components = [components[check_count("component", component, most=len(components)) - 1]]
-    components = components[:most]
+    components = components[:_MOST_COMPONENTS]
     for ax, (number, rows) in zip(profiles.panels(canvas, len(components), 2.1, 1.9), components, strict=True):
         ax.axhline(0, color=GREY, linewidth=0.6)
         profiles.draw(canvas, ax, *rows[["score", "lower", "upper"]].to_numpy()[first].T)

@@ -11,7 +11,6 @@ from itertools import chain, combinations
 
 import numpy as np
 from scipy import special
-from scipy.linalg import helmert
 
 from genesieve.arrays import Floats
 
@@ -49,6 +48,8 @@ def effects(values: Floats, between: int) -> Iterator[Effect]:
 
     and p is that of F on epsilon df and epsilon df_error. An effect whose error has no variance gets no F.
     """
+    from scipy.linalg import helmert  # slow to import, and every save loads this package
+
     # In a Helmert basis, position 0 of an axis is its mean and the rest are its contrasts. So each effect, and each
     # error, is a block of the array.
     rotated = values

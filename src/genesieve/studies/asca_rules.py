@@ -12,7 +12,7 @@ from genesieve.factorial.rules import SHUFFLE_RULES, Level, Rule
 from genesieve.simulate import FactorialSimulation, factorial
 from genesieve.studies.comparisons import ComparedRuns, means
 from genesieve.studies.published_rules import published_model, selections
-from genesieve.studies.study import Rows, Study, scored
+from genesieve.studies.study import Rows, Study, lacks_effects, scored
 
 Method = tuple[dict[str, Any], Rule, Level]  # the columns that name it in the runs, and its options to `asca`
 
@@ -65,7 +65,7 @@ def _beside_the_default(made: FactorialSimulation, seed: int, methods: list[Meth
     return [{**columns, **scored(selected, made.truth)} for columns, selected in zip(names, found, strict=True)]
 
 
-def _whole_rules(runs: pd.DataFrame) -> pd.DataFrame:
+def whole_rules(runs: pd.DataFrame) -> pd.DataFrame:
     """The rules that use leverage too, with the shuffles at their published level."""
     return runs[runs["family"].isin(["minas", "other"]) | (runs["family"].eq("shuffles") & runs["level"].eq(0.01))]
 
@@ -77,7 +77,7 @@ def _families(runs: pd.DataFrame) -> list[ComparedRuns]:
         ComparedRuns("spe", family["spe"], ["method", "level"], _MEASURES),
         ComparedRuns("minas", family["minas"], ["method"], _MEASURES),
         ComparedRuns("default minas", runs[runs["method"] == "minas"], [], _MEASURES),
-        ComparedRuns("whole rules", _whole_rules(runs), ["method"], _MEASURES),
+        ComparedRuns("whole rules", whole_rules(runs), ["method"], _MEASURES),
     ]
 
 
@@ -115,10 +115,10 @@ EXPERIMENT_1 = Study(
 
 
 def _with_and_without_effects(runs: pd.DataFrame) -> list[ComparedRuns]:
-    some = runs["tp"] + runs["fn"] > 0
+    null = lacks_effects(runs)
     return [
-        ComparedRuns("some effect", runs[some], ["method"], [*_MEASURES, "fdp"]),
-        ComparedRuns("no effect", runs[~some], ["method"], ["fpr"]),
+        ComparedRuns("some effect", runs[~null], ["method"], [*_MEASURES, "fdp"]),
+        ComparedRuns("no effect", runs[null], ["method"], ["fpr"]),
     ]
 
 

@@ -1,6 +1,7 @@
 """True genes found against the size of the experiment."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -13,7 +14,7 @@ from genesieve.studies import pilots
 from genesieve.studies.asca_rules import default_selection
 from genesieve.studies.comparisons import ComparedRuns, means
 from genesieve.studies.many_responses import analysis
-from genesieve.studies.study import Rows, Study, checked_grid, scored
+from genesieve.studies.study import Grid, Rows, Study, checked_grid, scored
 from genesieve.tables import Data, SampleMap
 
 _ENOUGH = 0.8
@@ -30,10 +31,18 @@ def _pva_and_screen(made: Any, seed: int, level: float) -> Rows:
     ]
 
 
-# By simulator: what a size counts, the usual sizes, a noise at which they span low to high power, and the analysis.
-_JOBS: dict[str, tuple[Any, ...]] = {
-    "factorial": (factorial, "replicates", [2, 3, 4, 6, 8, 12], 1.0, _asca),
-    "multiresponse": (multiresponse, "samples", [20, 30, 45, 60, 90, 135], 3.0, _pva_and_screen),
+@dataclass(frozen=True)
+class _Job:
+    generator: Callable[..., Any]
+    size: str  # the generator's option that a size sets
+    usual_sizes: list[int]
+    noise: float  # at which those sizes span low to high power
+    analyse: Callable[..., Rows]
+
+
+_JOBS = {
+    "factorial": _Job(factorial, "replicates", [2, 3, 4, 6, 8, 12], 1.0, _asca),
+    "multiresponse": _Job(multiresponse, "samples", [20, 30, 45, 60, 90, 135], 3.0, _pva_and_screen),
 }
 
 
@@ -59,11 +68,12 @@ def power_study(
     if (sample_map is not None or join != "name") and design is None and responses is None:
         given = option("join", join) if sample_map is None else option("sample_map", bare=True)
         raise InputError(f"{given} joins a pilot to its design or responses, and neither is given. Leave it out.")
-    generator, size, usual_sizes, noise, analyse = _JOBS[kind]
-    grid = {size: usual_sizes}
+    job = _JOBS[kind]
+    size = job.size
+    grid: Grid = {size: job.usual_sizes}
     if sizes is not None:
-        grid = checked_grid({size: sizes if pd.api.types.is_list_like(sizes) else [sizes]}, generator)
-    quick_grid = {size: usual_sizes[:4:2]} if sizes is None else {}
+        grid = checked_grid({size: sizes if pd.api.types.is_list_like(sizes) else [sizes]}, job.generator)
+    quick_grid: Grid = {size: job.usual_sizes[:4:2]} if sizes is None else {}
 
     pilot = None
     if model is not None:
@@ -71,7 +81,7 @@ def power_study(
     elif responses is not None:
         pilot = pilots.multiresponse_pilot(expression, responses, sample_map, join, transform, level, seed, n_jobs)
     else:
-        grid["noise"] = noise
+        grid["noise"] = job.noise
         if expression is None:
             quick_grid["genes"] = 1000
         else:
@@ -86,11 +96,11 @@ def power_study(
     }
     return Study(
         question=f"how many true genes are found at level {level:g}, for each number of {size}?",
-        simulator=generator if pilot is None else pilot.simulator,
+        simulator=job.generator if pilot is None else pilot.simulator,
         grid=grid,
         repeats=20,
         quick_grid=quick_grid,
-        analyse=partial(analyse, level=level),
+        analyse=partial(job.analyse, level=level),
         method_columns=("method",),
         comparisons=_each_method,
         conclude=partial(_size_needed, size=size),

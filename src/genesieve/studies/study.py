@@ -54,6 +54,11 @@ def scored(selected: Any, truth: Any) -> dict[str, Any]:
     return {"selected": found.tp + found.fp, **found.as_dict()}
 
 
+def lacks_effects(runs: pd.DataFrame) -> pd.Series:
+    """Which runs are on a data set in which no gene responds."""
+    return runs["tp"] + runs["fn"] == 0 if "tp" in runs else pd.Series(False, runs.index)
+
+
 def checked_grid(given: object, simulator: Callable[..., Any]) -> Grid:
     """A user's grid as plain JSON values. The simulator checks the values themselves."""
     if not isinstance(given, Mapping):

@@ -24,7 +24,12 @@ class Matrix:
 
     def block(self, columns: slice | Ints = slice(None)) -> Floats:
         """A new float64 array of some variables, with its rows in the order of `samples`."""
-        return self.values[:, columns][self.rows].astype(np.float64, copy=False)
+        # `take` is four times as quick on scattered columns in C order, but would copy any other layout whole.
+        if not isinstance(columns, slice) and self.values.flags.c_contiguous:
+            chosen = self.values.take(columns, axis=1)
+        else:
+            chosen = self.values[:, columns]
+        return chosen[self.rows].astype(np.float64, copy=False)
 
 
 @dataclass(frozen=True)

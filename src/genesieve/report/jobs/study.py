@@ -74,6 +74,7 @@ class StudyPresenter(Presenter["StudyResult"]):
 
     def pictures(self) -> Iterator[Picture]:
         from genesieve.plots import studies
+        from genesieve.studies.study import lacks_effects
 
         result = self.result
         followers = _FOLLOWERS if result.runs["method"].str.startswith("screen").any() else ""
@@ -87,7 +88,7 @@ class StudyPresenter(Presenter["StudyResult"]):
         if result.name in ("asca-1", "asca-2", "pva"):
             caption = f"Where some genes respond. {BOXES}{followers}"
             yield Picture("methods", "The methods side by side", caption, partial(studies.methods, result=result))
-        if studies.lacks_effects(result.runs).any():
+        if lacks_effects(result.runs).any():
             plot = partial(studies.without_effects, result=result)
             yield Picture("no-effect", "Where no gene responds", f"Every gene selected here is false. {BOXES}", plot)
         if result.name in _CURVES:
