@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import approx_fprime
@@ -97,6 +98,15 @@ def test_without_a_design_a_switch_shows_in_the_values(prepare, detected, rng):
     values[:, :50] = np.where(is_on[:, None], 22 + rng.normal(0, 0.3, (30, 50)), 12)
     block = prepare(detected(values), groups=1).block()[:, :50]
     assert np.corrcoef(is_on, block.T)[0, 1:].min() > 0.75
+
+
+def test_without_a_design_filled_values_do_not_follow_the_loading(prepare, detected, rng):
+    loading = rng.standard_normal(100)
+    prepared = prepare(detected(even_logs(rng, 100) + loading[:, None], blur=0.5, random=0), groups=1)
+    block = prepared.block()[:, np.isnan(prepared.measured()).mean(axis=0) > 0.2]
+    correlations = pd.DataFrame(block).corrwith(pd.Series(loading))
+    assert abs(correlations.mean()) < 0.05
+    assert correlations.std() < 0.15
 
 
 def test_the_model_of_detection_is_recovered(rng):

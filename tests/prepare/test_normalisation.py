@@ -71,11 +71,28 @@ def test_without_a_design_the_genes_that_move_together_are_allowed_for(prepare, 
     assert abs(change(prepare(values, groups=1).block())[350:].mean()) < 0.3 * ERROR
 
 
-def test_a_median_that_changed_genes_drew_aside_is_put_right(prepare, logs, change):
+def test_scatter_counts_against_the_noise_within_subjects(prepare, logs, rng):
+    subjects = np.arange(12) % 6
+    loading = 0.12 * np.array([1, -1, 1, -1, 0, 0, -1, 1, -1, 1, 0, 0])
+    paired = logs(noise=0.1) + rng.standard_normal((6, 1000))[subjects] + loading[:, None]
+    assert prepare(paired, subjects=subjects).shifts is not None
+
+
+@pytest.mark.parametrize(("gaps", "error"), [(0, 0.009), (0.2, 0.016)])
+def test_shifts_are_precise_beside_changed_genes(prepare, logs, rng, gaps, error):
+    errors = []
+    for loading in rng.standard_normal((8, 12)):
+        values = logs(genes=2000) + loading[:, None] + 2 * SECOND * (np.arange(2000) < 666)
+        errors.append(np.std(prepare(np.where(rng.random(values.shape) < gaps, np.nan, values)).shifts - loading))
+    assert np.mean(errors) < error
+
+
+@pytest.mark.parametrize(("moved", "effect"), [(600, 1), (400, 0.8)])
+def test_a_median_that_changed_genes_drew_aside_is_put_right(prepare, logs, change, moved, effect):
     values = logs(genes=2000)
-    values[:, :600] += SECOND
+    values[:, :moved] += effect * SECOND
     values -= np.median(values - values.mean(axis=0), axis=1, keepdims=True)
-    assert abs(change(prepare(values).block())[600:].mean()) < 0.2 * ERROR
+    assert abs(change(prepare(values).block())[moved:].mean()) < 0.2 * ERROR
 
 
 @pytest.mark.parametrize(("genes", "share"), [(2000, 0), (2000, 0.4), (2000, 0.6), (15, 1), (30, 0.9), (96, 0.7)])

@@ -13,7 +13,7 @@ from genesieve.enrichment.scores import stacks_of
 from genesieve.prepare.grouping import group_sums
 from genesieve.resampling import batches
 
-_CLEAR = 2.0  # standard deviations
+_CLEAR = 3.0  # median absolute deviations, which are two standard ones
 _NOTHING = 1e-9
 _TINY = 1e-200
 _BATCH_VALUES = 1 << 20
@@ -120,7 +120,8 @@ class SubjectNoise:
         # A few subjects hardly show in how many directions one set's noise lies, so the sets share that estimate. One
         # whose noise is clearly more concentrated keeps to its own.
         concentration = square / np.maximum(trace**2, _TINY)
-        concentration = np.maximum(concentration.mean(), concentration - _CLEAR * concentration.std())
+        deviation = np.median(np.abs(concentration - np.median(concentration)))
+        concentration = np.maximum(concentration.mean(), concentration - _CLEAR * deviation)
         # Huynh and Feldt's (1976) correction of its bias. With one degree of freedom there is nothing to correct from.
         if df >= 2:
             concentration = (df * concentration - 1) / (df + 1 - 2 * concentration)

@@ -94,11 +94,9 @@ class Absences:
         """
         present = ~np.isnan(values)
         width = np.hypot(noise, self.blur)
-        # The limit is the table's, but a gene with few gaps has lost few values, wherever it lies.
-        most = ndtri(np.clip(1 - present.mean(axis=0), 0.02, 0.98)) + 0.5
         level = mean
         for _ in range(3):
-            excess = _hazard(np.minimum((self.limits - level) / width, most))
+            excess = _hazard((self.limits - level) / width)
             level = mean - noise**2 / width * (excess * present).sum(axis=0) / present.sum(axis=0)
         return level, width * _hazard((level - self.limits) / width)
 
@@ -151,8 +149,7 @@ def fit_absences(logs: Floats, grouping: Grouping, shifts: Floats | None) -> Abs
         blur = np.sqrt(max((1 + detection.spread**2) / detection.slope**2 - in_cell.var(), 0))
         blur = min(blur, 2 * tally.mean.std())
         # The model is of the means of measured values, which at the limit lie above the level.
-        halfway = detection.sensitivity[:, None] / detection.slope - _hazard(np.zeros(1)) * noise**2 / np.hypot(
-            noise, blur
-        )
+        excess = np.sqrt(2 / np.pi) * noise**2 / np.hypot(noise, blur)
+        halfway = detection.sensitivity[:, None] / detection.slope - excess
         limits = np.maximum(halfway, lowest - blur)
     return Absences(detection, grouping, limits[grouping.cells] - in_cell[:, None], float(blur), noise)
