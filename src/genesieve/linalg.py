@@ -44,15 +44,17 @@ def positive_eigen(symmetric: Floats) -> tuple[Floats, Floats]:
     return vectors.T[kept], values[kept]
 
 
-def spectrum(factor: Floats) -> tuple[Floats, Floats]:
-    """`positive_eigen` of F F', for F of n x m, from the smaller Gram matrix.
+def spectrum(factor: Floats, most: int | None = None) -> tuple[Floats, Floats]:
+    """`positive_eigen` of F F', for F of n x m, from the smaller Gram matrix. With `most`, only so many of the largest.
 
     Where m < n, an eigenvector v of F'F with eigenvalue l gives F v / sqrt(l).
     """
-    if len(factor) <= factor.shape[1]:
-        return positive_eigen(factor @ factor.T)
-    vectors, values = positive_eigen(factor.T @ factor)
-    return (vectors / np.sqrt(values)[:, None]) @ factor.T, values
+    is_wide = len(factor) <= factor.shape[1]
+    vectors, values = positive_eigen(factor @ factor.T if is_wide else factor.T @ factor)
+    if most is not None:
+        vectors = vectors[-most:]
+        values = values[-most:]
+    return (vectors if is_wide else (vectors / np.sqrt(values)[:, None]) @ factor.T), values
 
 
 def root(gram: Floats) -> Floats:

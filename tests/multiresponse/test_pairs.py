@@ -26,6 +26,31 @@ def test_pairs_tell_particular_effects_from_general_ones(job, drugs):
     assert (result.pairs.query("gene == 'g0'")["marginal_p"] < 1e-4).all()
 
 
+@pytest.mark.parametrize("job", [gs.screen, gs.pva])
+def test_shares_of_a_total_give_no_slope_that_the_data_do_not_show(job):
+    """The fatty acids nearly cancel in their mean, so each one's slope on that mean is large."""
+    mice = gs.datasets.nutrimouse()
+    pairs = job(mice.expression, mice.responses).pairs
+    assert pairs["error"].min() > 0.02
+    assert pairs["p"].min() > 1e-15
+    assert not (pairs["selected"] & (pairs["slope"] * pairs["marginal_slope"] < 0) & (pairs["marginal_p"] < 0.01)).any()
+
+
+@pytest.mark.parametrize("general", [0, 1])
+def test_strong_effects_on_a_few_responses_get_their_true_slopes_and_errors(general):
+    rng = np.random.default_rng(4)
+    errors = []
+    for _ in range(20):
+        x = rng.standard_normal((200, 50))
+        y = rng.standard_normal((200, 12)) + general * rng.standard_normal((200, 1))
+        y[:, :3] += 2 * x[:, :1]
+        rows = gs.screen(x, y, shuffles=19).pairs.query("gene == '0'")
+        truth = np.where(np.arange(12) < 3, 2 * x[:, 0].std() / y.std(axis=0), 0)
+        assert rows["selected"][:3].all()
+        errors.append((rows["slope"] - truth) / rows["error"])
+    assert 0.6 < np.sqrt(np.mean(np.square(errors))) < 1.3
+
+
 def test_each_response_lists_its_first_hundred_and_each_selected_gene_its_strongest(drugs):
     result = gs.screen(*drugs, level=0.9)
     for _, rows in result.pairs.groupby("response", observed=True):

@@ -108,6 +108,7 @@ def load_problem(
         options=options | subject_option,
         inputs=joined.inputs,
         notes=[*joined.notes, *genes.notes, *prepared.notes, *([] if sheet is None else covariate_columns(sheet)[1])],
+        n_jobs=n_jobs,
     )
     if not problem.standardised.z.any():
         raise InputError(

@@ -36,7 +36,7 @@ _COLUMNS = {
     "marginal_p": "float64",
 }
 _MOST_EXACT = 100_000  # rows; a longer table is rounded, which halves it in a folder
-_LARGEST_R = 1 - 1e-7
+_LEAST_SCATTER = 2e-7  # of 1 - r^2: float32 tells no less
 
 
 def no_pairs() -> pd.DataFrame:
@@ -54,17 +54,24 @@ def pair_tests(residuals: Residuals, genes: Floats, free: Floats, own: Floats, g
     `genes`, their `free` forms and their `own` parts are rows x genes.
     """
     narrow = residuals.narrow.correlations(own, gene, response)
-    r = np.clip(narrow.r + _exceptional_part(residuals, own, narrow), -_LARGEST_R, _LARGEST_R)
     whole = residuals.whole.correlations(free, gene, response)
     deviations = residuals.deviations[response]
     per_r = _slope_per_r(residuals.narrow, narrow, genes, own) * deviations
+    marginal_slope = whole.r * _slope_per_r(residuals.whole, whole, genes, free) * deviations
+    # A response's slope on the mean of the others can be large, and would extrapolate the correction without bound.
+    bounds = np.array([np.zeros(len(gene)), narrow.r, marginal_slope / per_r])
+    moved = np.clip(
+        narrow.r + _exceptional_part(residuals, own, narrow), np.fmin.reduce(bounds), np.fmax.reduce(bounds)
+    )
+    # Moving a slope leaves the scatter about the line, and so the error, as it is.
+    scatter = np.maximum(1 - np.square(narrow.r, dtype=float), _LEAST_SCATTER)
     dimensions = residuals.narrow.dimensions[response]
     return {
-        "slope": r * per_r,
-        "error": per_r * np.sqrt((1 - np.square(r, dtype=float)) / (dimensions - 1)),
-        "guarded_r": residuals.narrow.guarded(own, replace(narrow, r=r)),
+        "slope": moved * per_r,
+        "error": per_r * np.sqrt(scatter / (dimensions - 1)),
+        "guarded_r": residuals.narrow.guarded(own, replace(narrow, r=moved / np.sqrt(moved**2 + scatter))),
         "dimensions": dimensions,
-        "marginal_slope": whole.r * _slope_per_r(residuals.whole, whole, genes, free) * deviations,
+        "marginal_slope": marginal_slope,
         "marginal_r": whole.r,
         "marginal_dimensions": residuals.whole.dimensions[response],
     }

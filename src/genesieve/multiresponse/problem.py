@@ -46,6 +46,7 @@ class Problem:
     options: dict[str, Any]
     inputs: dict[str, dict[str, str]]
     notes: list[str]
+    n_jobs: int
 
     @property
     def samples(self) -> int:
@@ -101,7 +102,8 @@ class Problem:
 
     @cached
     def units(self) -> Units:
-        genes = self.unit_genes(self.reference_genes)
+        precision = np.float32 if self.subjects is None else np.float64
+        genes = self._gathered(self.unit_genes, self.samples, self.reference_genes, precision)
         if self.subjects is None:
             fixed = np.column_stack([np.full(self.samples, self.samples**-0.5), self.basis])
             return Units(fixed, with_outlying_alone(self.strata, genes))
@@ -117,9 +119,9 @@ class Problem:
     def quality(self) -> pd.DataFrame:
         return sample_quality(self.genes, self.responses)
 
-    def judging_samples(self, n_jobs: int) -> AbstractContextManager[None]:
+    def judging_samples(self) -> AbstractContextManager[None]:
         """Compute `quality` meanwhile. Neither it nor the other work on the samples can be cut into blocks of genes."""
-        return alongside([lambda: self.quality], n_jobs if self.samples >= _MANY_SAMPLES else 1)
+        return alongside([lambda: self.quality], self.n_jobs if self.samples >= _MANY_SAMPLES else 1)
 
     def gene_values(self, part: slice | Ints) -> Floats:
         block = self.genes.block(part)
@@ -130,8 +132,8 @@ class Problem:
         block = self.gene_values(part)
         return unit_columns(block, self.basis, presence(block) if self.genes.has_gaps else None)
 
-    def all_unit_genes(self, n_jobs: int = 1) -> Floats:
-        return self._gathered(self.unit_genes, np.empty((self.samples, len(self.genes.ids))), n_jobs)
+    def all_unit_genes(self) -> Floats:
+        return self._gathered(self.unit_genes, self.samples, None, np.float64)
 
     def row_genes(self, part: slice | Ints, dtype: type = np.float32) -> Floats:
         """`unit_genes` on the rows of `units`."""
@@ -140,16 +142,19 @@ class Problem:
             genes = self.units.rows(genes, np.isnan(self.gene_values(part)) if self.genes.has_gaps else None)
         return genes.astype(dtype, copy=False)
 
-    def all_row_genes(self, n_jobs: int = 1) -> Floats:
-        genes = np.empty((len(self.units.strata), len(self.genes.ids)), np.float32)
-        return self._gathered(partial(self.row_genes, dtype=np.float64), genes, n_jobs)
+    def many_row_genes(self, genes: Ints | None = None) -> Floats:
+        """`row_genes` of these genes, or of all."""
+        return self._gathered(partial(self.row_genes, dtype=np.float64), len(self.units.strata), genes, np.float32)
 
-    def _gathered(self, block: Callable[[slice], Floats], genes: Floats, n_jobs: int) -> Floats:
+    def _gathered(self, block: Callable[[slice | Ints], Floats], rows: int, genes: Ints | None, dtype: type) -> Floats:
+        """A block at a time, so that the working copies stay small."""
+        values: Floats = np.empty((rows, len(self.genes.ids if genes is None else genes)), dtype)
+
         def fill(part: slice) -> None:
-            genes[:, part] = block(part)
+            values[:, part] = block(part if genes is None else genes[part])
 
-        list(in_parts(fill, self.samples, genes.shape[1], n_jobs, "Standardising"))
-        return genes
+        list(in_parts(fill, self.samples, values.shape[1], self.n_jobs, "Standardising"))
+        return values
 
     def require_copies(self, copies: float, job: str) -> None:
         size = f"{counted(self.samples, 'sample')} x {counted(len(self.genes.ids), 'gene')}"
@@ -175,10 +180,10 @@ class Problem:
         return notes
 
     def take(self, rows: Ints) -> "Problem":
-        """The same problem on some of the samples, standardised afresh."""
+        """The same problem on some of the samples, standardised afresh. Each such part gets one worker."""
         subjects = None if self.subjects is None else repeated(self.subjects[rows])
         covariates = [block[rows] for block in self.covariates]
-        return replace(self, rows=rows, values=self.values[rows], covariates=covariates, subjects=subjects)
+        return replace(self, rows=rows, values=self.values[rows], covariates=covariates, subjects=subjects, n_jobs=1)
 
 
 def repeated(subjects: Ints) -> Ints | None:

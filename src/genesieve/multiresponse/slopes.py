@@ -17,7 +17,7 @@ _CACHE_VALUES = 1 << 18
 _ORDERED = 20  # responses whose order is kept for each gene
 
 
-def marginal_slopes(problem: Problem, genes: Ints, n_jobs: int) -> tuple[Floats, Ints]:
+def marginal_slopes(problem: Problem, genes: Ints) -> tuple[Floats, Ints]:
     """Each standardised response on each standardised gene, over the samples that have both.
 
     Returns the slopes (genes x responses), and `strongest_responses` by their t statistics.
@@ -50,7 +50,7 @@ def marginal_slopes(problem: Problem, genes: Ints, n_jobs: int) -> tuple[Floats,
         slopes[part] = (x.T @ y - means * (has_x @ y)) / spread
         order[part] = strongest_responses(slopes[part] * np.sqrt(spread), order.shape[1])
 
-    list(in_parts(slopes_of, max(y.shape), len(genes), n_jobs, "Fitting slopes"))
+    list(in_parts(slopes_of, max(y.shape), len(genes), problem.n_jobs, "Fitting slopes"))
     return slopes if size <= _MOST_EXACT else slopes.round(2), order
 
 

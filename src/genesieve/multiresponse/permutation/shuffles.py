@@ -16,9 +16,9 @@ Value = TypeVar("Value")
 
 FEWEST_SHUFFLES = 19
 _USUAL_SHUFFLES = (39, 99, 199, 999)
-_HELD_VALUES = 1 << 24  # shuffled directions held at once
+_HELD_VALUES = 1 << 23  # shuffled directions held at once
 _CACHE_VALUES = 1 << 18
-_TASK_VALUES = 1 << 20  # scores that one task holds
+_TASK_VALUES = 1 << 18  # scores that one task holds
 _THREADED_PRODUCTS = 2e8
 _PAIRING_COST = 24  # making the products of a gene's values takes as long as using them in so many shuffles
 _MOST_PAIRED = 128  # rows; the products of more do not fit in the cache

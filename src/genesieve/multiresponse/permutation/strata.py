@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from genesieve.arrays import Bools, Floats, Ints
+from genesieve.arrays import Bools, Floats, Ints, squares
 from genesieve.linalg import spectrum
 from genesieve.multiresponse import constants
 
@@ -69,7 +69,7 @@ def with_outlying_alone(codes: Ints, genes: Floats) -> Ints:
 
     If it is outlying in the responses too, every gene gains from that, and must gain in the shuffles as well.
     """
-    variances = np.square(genes).sum(axis=1) / np.maximum(np.count_nonzero(genes, axis=1), 1)
+    variances = squares(genes.T) / np.maximum(np.count_nonzero(genes, axis=1), 1)
     typical = np.median(variances)
     by_chance = typical * math.sqrt(2 / genes.shape[1])
     deviation = max(1.4826 * np.median(np.abs(variances - typical)), by_chance)

@@ -159,8 +159,8 @@ def pva(
             f"{counted(genes, 'gene')} leave room for {min(problem.room, genes)}."
         )
     problem.require_copies(1.5 * (1 + workers(n_jobs) * bool(stability or folds)), "PVA")
-    with problem.judging_samples(n_jobs):
-        search = Search(problem, statistic, n_jobs)
+    with problem.judging_samples():
+        search = Search(problem, statistic)
     broad = None if level is None else search.tests(()).given(()).broad
     shuffles = None if broad is None else shuffles or max(shuffle_count(broad, _BUDGET), _LEAST_SHUFFLES)
     settings = Stopping(statistic, level, shuffles, n_genes)
@@ -175,9 +175,9 @@ def pva(
     order = strongest_responses(fitted.t)
     columns = _list_columns(problem, path, substitutes) | alone | top_columns(slopes, order, chosen, genes)
     columns = with_direction(columns, directions)
-    shares = frequencies(problem, settings, stability, seed, n_jobs) if stability else np.full((2, genes), np.nan)
+    shares = frequencies(problem, settings, stability, seed) if stability else np.full((2, genes), np.nan)
     columns["frequency"], columns["frequency_with_stand_ins"] = shares
-    r2 = cross_validated_r2(problem, settings, folds, seed, n_jobs) if folds else None
+    r2 = cross_validated_r2(problem, settings, folds, seed) if folds else None
 
     ids = problem.genes.ids
     named = {ids[gene]: ids[substitutes[gene]].tolist() for gene in listed}

@@ -58,9 +58,9 @@ class Limit:
 class GenePool:
     """All genes, on the problem's independent rows."""
 
-    def __init__(self, problem: Problem, n_jobs: int) -> None:
+    def __init__(self, problem: Problem) -> None:
         self.problem = problem
-        self.values = problem.all_row_genes(n_jobs)
+        self.values = problem.many_row_genes()
         self.count = len(problem.genes.ids)
         self._columns: dict[int, Floats] = {}
 
@@ -77,11 +77,14 @@ class GenePool:
         basis, triangle = np.linalg.qr(self.columns(listed))
         duals = np.linalg.inv(triangle)
         duals /= np.linalg.norm(duals, axis=1, keepdims=True)
-        projections = basis.T.astype(np.float32) @ self.values
-        overlaps = np.square(duals.astype(np.float32) @ projections)
-        left = np.maximum(self._lengths - squares(projections), 0)
+        single_basis = basis.T.astype(np.float32)
+        single_duals = duals.astype(np.float32)
         least = constants.LEAST_CORRELATION**2
-        alike = overlaps > left * np.float32(least / (1 - least)) + 1e-5
+        alike = np.empty((len(listed), self.count), bool)
+        for part in batches(self.count, _BLOCK_VALUES // len(listed)):
+            projections = single_basis @ self.values[:, part]
+            left = np.maximum(self._lengths[part] - squares(projections), 0)
+            alike[:, part] = np.square(single_duals @ projections) > left * np.float32(least / (1 - least)) + 1e-5
         alike[:, listed] = False
         return {gene: np.flatnonzero(row) for gene, row in zip(listed, alike, strict=True)}
 
@@ -93,9 +96,9 @@ class GenePool:
 class ConditionalTests:
     """Against one version of the responses."""
 
-    def __init__(self, pool: GenePool, responses: Responses, n_jobs: int) -> None:
+    def __init__(self, pool: GenePool, responses: Responses) -> None:
         self.pool = pool
-        self.n_jobs = n_jobs
+        self.n_jobs = pool.problem.n_jobs
         self.responses = responses
         self._residuals = lru_cache(2 + _HELD_VALUES // responses.values.size)(
             lambda listed: responses.given(pool.columns(listed) if listed else None)

@@ -31,11 +31,11 @@ def _refit(part: Problem, rule: Stopping, rng: np.random.Generator) -> tuple[Sea
             f"{option('stability', bare=True)} and {option('cv', bare=True)}, or use more folds, fewer covariates or "
             f"a smaller {option('n_genes', bare=True)}."
         )
-    search = Search(part, rule.statistic, n_jobs=1)
+    search = Search(part, rule.statistic)
     return search, find_path(search, rule, rng)
 
 
-def frequencies(problem: Problem, rule: Stopping, resamples: int, seed: int, n_jobs: int) -> tuple[Floats, Floats]:
+def frequencies(problem: Problem, rule: Stopping, resamples: int, seed: int) -> tuple[Floats, Floats]:
     """Each gene's share of the subsamples that choose it, and of those that choose it or name it as a stand-in.
 
     Subsamples, because a bootstrap's repeated samples would pass for evidence in the shuffles.
@@ -49,13 +49,13 @@ def frequencies(problem: Problem, rule: Stopping, resamples: int, seed: int, n_j
         return path.genes, np.unique(np.concatenate([path.genes, *near.values()]))
 
     counts = np.zeros((2, len(problem.genes.ids)))
-    for chosen, near in in_threads(choose, range(resamples), n_jobs, "Resampling"):
+    for chosen, near in in_threads(choose, range(resamples), problem.n_jobs, "Resampling"):
         counts[0, chosen] += 1
         counts[1, near] += 1
     return counts[0] / resamples, counts[1] / resamples
 
 
-def cross_validated_r2(problem: Problem, rule: Stopping, count: int, seed: int, n_jobs: int) -> Floats:
+def cross_validated_r2(problem: Problem, rule: Stopping, count: int, seed: int) -> Floats:
     """Per response, the share of the held-out squared error that the genes remove. Each fold chooses its own."""
     fold = folds(problem, count, stream(seed, "folds"))
 
@@ -70,5 +70,5 @@ def cross_validated_r2(problem: Problem, rule: Stopping, count: int, seed: int, 
         )
         return np.square(misses).sum(axis=1, where=~np.isnan(misses[0]))
 
-    with_genes, without = np.sum(list(in_threads(errors, range(count), n_jobs, "Cross-validating")), axis=0)
+    with_genes, without = np.sum(list(in_threads(errors, range(count), problem.n_jobs, "Cross-validating")), axis=0)
     return 1 - with_genes / np.where(without > 0, without, np.nan)

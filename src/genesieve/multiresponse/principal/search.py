@@ -25,11 +25,11 @@ _REMEMBERED = 2  # versions of the responses
 
 
 class Search:
-    def __init__(self, problem: Problem, statistic: str, n_jobs: int) -> None:
+    def __init__(self, problem: Problem, statistic: str) -> None:
         self.problem = problem
         self.statistic = statistic
-        self.pool = GenePool(problem, n_jobs)
-        self._raw = ConditionalTests(self.pool, Responses.of(problem, statistic, constants.PVA_CREDIT), n_jobs)
+        self.pool = GenePool(problem)
+        self._raw = ConditionalTests(self.pool, Responses.of(problem, statistic, constants.PVA_CREDIT))
         self._completed: dict[frozenset[int], ConditionalTests] = {}
         self._tested: dict[int, Candidate] = {}  # each gene's last test as a member of a list
 
@@ -40,7 +40,7 @@ class Search:
             found = self._raw
             if (values := completed_responses(self.problem, np.array(listed))) is not None:
                 responses = Responses.of(self.problem, self.statistic, constants.PVA_CREDIT, values)
-                found = ConditionalTests(self.pool, responses, self._raw.n_jobs)
+                found = ConditionalTests(self.pool, responses)
             self._completed = dict([*self._completed.items(), (key, found)][-_REMEMBERED:])
         return self._completed[key] if listed else self._raw
 

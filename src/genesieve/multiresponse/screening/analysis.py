@@ -160,13 +160,13 @@ def screen(
     enrichment, set_notes = screen_sets(
         collection, problem.genes, problem.unit_genes, values, problem.columns, problem.subjects, level or USUAL_LEVEL
     )
-    columns, scores = _published_scores(problem, statistic, n_jobs)
+    columns, scores = _published_scores(problem, statistic)
     notes = [*problem.notes, *set_notes]
 
     screening = tests = None
     if level is not None or shuffles is not None:
-        with problem.judging_samples(n_jobs):
-            screening = Screening.of(problem, statistic, n_jobs)
+        with problem.judging_samples():
+            screening = Screening.of(problem, statistic)
         tests = screening.gene_tests(shuffles, stream(seed, "screen"))
         shuffles = tests.shuffles
         notes += problem.test_notes()
@@ -175,7 +175,7 @@ def screen(
     chosen = columns["above_elbow"].copy() if level is None else columns["q"] <= level
 
     positions = strongest_first(columns[score_name], chosen)
-    found, order = marginal_slopes(problem, positions, n_jobs)
+    found, order = marginal_slopes(problem, positions)
     slopes = slope_frame(problem, positions, found)
     pairs = no_pairs()
     if screening is not None and tests is not None:
@@ -214,7 +214,7 @@ def _test_columns(tests: ScreenTests | None, genes: int) -> dict[str, Any]:
     }
 
 
-def _published_scores(problem: Problem, statistic: str, n_jobs: int) -> tuple[dict[str, Any], pd.DataFrame]:
+def _published_scores(problem: Problem, statistic: str) -> tuple[dict[str, Any], pd.DataFrame]:
     """The gene table's columns for the three scores and the mean slope, and a row about each score."""
     genes = len(problem.genes.ids)
     scorers = three_scores(problem.standardised, problem.covariance, problem.h)
@@ -228,7 +228,7 @@ def _published_scores(problem: Problem, statistic: str, n_jobs: int) -> tuple[di
         scores[:, part], seconds = scores_of_all(scorers, block)
         return seconds
 
-    seconds = np.sum(list(in_parts(score_part, problem.samples, genes, n_jobs, "Scoring")), axis=0)
+    seconds = np.sum(list(in_parts(score_part, problem.samples, genes, problem.n_jobs, "Scoring")), axis=0)
     scores *= published_scale(problem.samples)[:, None]
     elbows = np.array([elbow(row) for row in scores])
     above = scores > elbows[:, None]

@@ -18,11 +18,11 @@ class Programmes:
     @classmethod
     def of(cls, genes: Floats, dimensions: int) -> "Programmes":
         """Equation 12, from rows x genes of length 1 that lie in a space of so many `dimensions`."""
-        vectors, values = spectrum(genes)
+        vectors, values = spectrum(genes, constants.MOST_PROGRAMMES)
         smaller, larger = sorted((dimensions, genes.shape[1]))
-        sizes = values * smaller / max(values.sum(), 1e-30)
+        sizes = values * smaller / max(squares(genes).sum(), 1e-30)
         # Independent genes give no size above this edge (Marchenko and Pastur 1967), and are left as they are.
-        kept = np.flatnonzero(sizes > (1 + np.sqrt(smaller / larger)) ** 2)[::-1][: constants.MOST_PROGRAMMES]
+        kept = np.flatnonzero(sizes > (1 + np.sqrt(smaller / larger)) ** 2)
         share = constants.PROGRAMME_SHARE
         return cls(vectors[kept].T, 1 - 1 / (1 - share + share * sizes[kept]))
 

@@ -49,15 +49,14 @@ class Screening:
     residuals: Residuals  # given no gene
     programmes: Programmes
     held: Floats | None  # rows x all genes, if they are few enough
-    n_jobs: int
 
     @classmethod
-    def of(cls, problem: Problem, statistic: str, n_jobs: int) -> "Screening":
+    def of(cls, problem: Problem, statistic: str) -> "Screening":
         residuals = Responses.of(problem, statistic, constants.SCREEN_CREDIT).given()
         rows, fitted = residuals.basis.shape
-        programmes = Programmes.of(residuals.free(problem.row_genes(problem.reference_genes)), rows - fitted)
-        held = problem.all_row_genes(n_jobs) if problem.samples * len(problem.genes.ids) <= _HELD_VALUES else None
-        return cls(residuals, programmes, held, n_jobs)
+        programmes = Programmes.of(residuals.free(problem.many_row_genes(problem.reference_genes)), rows - fitted)
+        held = problem.many_row_genes() if problem.samples * len(problem.genes.ids) <= _HELD_VALUES else None
+        return cls(residuals, programmes, held)
 
     def gene_tests(self, shuffles: int | None, rng: np.random.Generator) -> ScreenTests:
         residuals = self.residuals
@@ -81,7 +80,9 @@ class Screening:
         else:
             shuffles = shuffles or shuffle_count(residuals.broad, _BUDGET)
             orders = shuffled_orders(rng, self._problem.units.strata, shuffles)
-            null = shuffled_null(residuals.broad, GeneSource(count, self._free), orders, self.n_jobs, pooled=True)
+            null = shuffled_null(
+                residuals.broad, GeneSource(count, self._free), orders, self._problem.n_jobs, pooled=True
+            )
             share = residuals.responses.log_shares[BROAD]
             broad = guarded[BROAD] - share
             guarded[BROAD] = null.per_gene(broad) + share
@@ -91,7 +92,7 @@ class Screening:
 
     def pairs(self, strengths: Floats, selected: Ints, steepest: Ints, level: float) -> pd.DataFrame:
         """`steepest` is selected genes x some responses, which are to have a row whatever their `strengths`."""
-        gene, response, places = _held_pairs(strengths, selected, steepest, self.n_jobs)
+        gene, response, places = _held_pairs(strengths, selected, steepest, self._problem.n_jobs)
 
         def test(part: slice) -> PairTests:
             some = slice(*np.searchsorted(gene, [part.start, part.stop]))
@@ -106,7 +107,7 @@ class Screening:
     def _in_parts(self, function: Callable[[slice], Value], label: str) -> Iterator[Value]:
         problem = self._problem
         count = len(problem.genes.ids)
-        jobs = self.n_jobs if count * sum(problem.values.shape) > _THREADED_VALUES else 1
+        jobs = problem.n_jobs if count * sum(problem.values.shape) > _THREADED_VALUES else 1
         return in_threads(function, batches(count, max(_BLOCK_VALUES // problem.samples, _LEAST_WIDTH)), jobs, label)
 
     @property

@@ -114,7 +114,7 @@ def validate_screen(
     )
     _check_room(problem, sizes[-1], false_genes)
     problem.require_copies(2, "The validation")
-    genes = problem.all_unit_genes(n_jobs)
+    genes = problem.all_unit_genes()
     scores = scores_of_all(three_scores(problem.standardised, problem.covariance, problem.h), genes)[0]
     tops = dict(zip(STATISTICS, np.argsort(-scores, axis=1, kind="stable")[:, : sizes[-1]], strict=True))
     panels = [
