@@ -6,13 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import erfcx, ndtr, ndtri
 
-from genesieve.arrays import Floats
+from genesieve.arrays import Bools, Floats
+from genesieve.linalg import indicators
 from genesieve.prepare.detection import Detection, Tally, empties_cells, fit_detection, follows_level
 from genesieve.prepare.grouping import Grouping
 
 _LEAST_GENES = 20
 _LEAST_SHARE = 0.05  # of a gap's chance that is due to its level; below this the gap is ignored
 _LEAST_Z = 0.25  # an empty cell always has a sign
+_BANDS = 12
+_FAR = 30  # deviations above the limit, beyond which the chance of a loss would underflow
 _FITTED_CELLS = 10_000  # cells x genes
 
 
@@ -35,15 +38,16 @@ class Absences:
         """
         extra = np.zeros(logs.shape)
         some = np.flatnonzero(np.isnan(logs).any(axis=0))
-        values = logs[:, some]
+        values = logs.take(some, axis=1)
         gaps = np.isnan(values)
         cells = self.grouping.cells
         tally = Tally.of(values, self.grouping)
         noise = tally.noise(self.noise)
         width = np.hypot(noise, self.blur)
-        level, depth = self._depths(values, tally.mean, noise)
+        level = self._level(gaps, tally.mean, noise)
+        depth = width * _hazard((level - self.limits) / width)
         pseudo = level - depth
-        due = self._due_to_level(np.maximum(level, tally.level[cells]), width)
+        due = self._due_to_level(ndtr((self.limits - np.maximum(level, tally.level)[cells]) / width))
         variance = width**2 / np.maximum(due, _LEAST_SHARE)
         pseudo[due < _LEAST_SHARE] = np.nan
 
@@ -59,7 +63,7 @@ class Absences:
             pseudo = np.where(is_empty, tally.mean - drop, pseudo)
             variance = np.where(is_empty, count * (drop / z) ** 2, variance)
         logs[:, some] = np.where(gaps, pseudo, values)
-        extra[:, some] = np.where(gaps & ~np.isnan(pseudo), np.maximum(variance - noise**2, 0.01 * noise**2), 0)
+        extra[:, some] = (gaps & ~np.isnan(pseudo)) * np.maximum(variance - noise**2, 0.01 * noise**2)
         return logs, extra
 
     def filled(self, logs: Floats) -> Floats:
@@ -69,40 +73,46 @@ class Absences:
         gaps a gene has, the likelier it is to be off in those samples, and the further they go.
         """
         some = np.flatnonzero(np.isnan(logs).any(axis=0))
-        values = logs[:, some]
+        values = logs.take(some, axis=1)
         gaps = np.isnan(values)
         tally = Tally.of(values, self.grouping)
         noise = tally.noise(self.noise)
         width = np.hypot(noise, self.blur)
-        level, depth = self._depths(values, tally.mean, noise)
+        level = self._level(gaps, tally.mean, noise)
+        height = np.minimum((level - self.limits) / width, _FAR)
+        lost = ndtr(-height)
         share = gaps.mean(axis=0)
         surplus = share - 2 * np.sqrt(self.detection.random / len(logs))
-        due = np.maximum(self._due_to_level(level, width), 1 - self.detection.random / np.maximum(surplus, 1e-12))
+        due = np.maximum(self._due_to_level(lost), 1 - self.detection.random / np.maximum(surplus, 1e-12))
+        due *= due >= 0.5
+        mean_loss = np.exp(-0.5 * height**2) * (width / np.sqrt(2 * np.pi))  # the depth, times the chance of a loss
         reach = share + (1 - share) * (noise / width) ** 2
-        pseudo = np.where(due < 0.5, np.nan, tally.mean - due * (tally.mean - level + reach * depth))
+        np.copyto(values, tally.mean - due * (tally.mean - level + reach * mean_loss / lost), where=gaps & (due > 0))
         # Going further than expected would lower the samples whose limit is high, so each gets that much back.
-        overreach = (reach - (noise / width) ** 2) * np.where(due < 0.5, 0, due) * depth
-        expected = overreach * ndtr((self.limits - level) / width)
-        logs[:, some] = np.where(gaps, pseudo, values) + (expected - expected.mean(axis=0))
+        overreach = (reach - (noise / width) ** 2) * due * mean_loss
+        logs[:, some] = values + (overreach - overreach.mean(axis=0))
         return logs
 
-    def _depths(self, values: Floats, mean: Floats, noise: Floats) -> tuple[Floats, Floats]:
-        """Each gene's level, allowing for the low values being the lost ones; and how far below it those lie.
+    def _level(self, gaps: Bools, mean: Floats, noise: Floats) -> Floats:
+        """Each gene's level, from the `mean` of its values, allowing for the low values being the lost ones.
 
         With W^2 = sigma^2 + blur^2 and a = (limit - level) / W, a lost value's signal lies W phi(a) / Phi(a) below the
-        level, and a measured value (sigma^2 / W) phi(a) / Phi(-a) above it.
+        level, and a measured value (sigma^2 / W) phi(a) / Phi(-a) above it. Samples of like limits are taken together.
         """
-        present = ~np.isnan(values)
+        ranks = np.unique(self.limits[:, 0], return_inverse=True)[1]
+        bands = indicators(ranks * min(_BANDS, ranks.max() + 1) // (ranks.max() + 1)).T
+        limits = bands @ self.limits / bands.sum(axis=1, keepdims=True)
+        present = bands @ (1.0 - gaps)
         width = np.hypot(noise, self.blur)
         level = mean
         for _ in range(3):
-            excess = _hazard((self.limits - level) / width)
-            level = mean - noise**2 / width * (excess * present).sum(axis=0) / present.sum(axis=0)
-        return level, width * _hazard((level - self.limits) / width)
+            excess = (_hazard((limits - level) / width) * present).sum(axis=0) / present.sum(axis=0)
+            level = mean - noise**2 / width * excess
+        return level
 
-    def _due_to_level(self, level: Floats, width: Floats) -> Floats:
-        """The chance that a gap is due to a low level, and is not one at random."""
-        low = (1 - self.detection.random) * ndtr((self.limits - level) / width)
+    def _due_to_level(self, lost: Floats) -> Floats:
+        """The chance that a gap is due to a low level, and is not one at random, if the level loses a share `lost`."""
+        low = (1 - self.detection.random) * lost
         return low / (low + self.detection.random)
 
 

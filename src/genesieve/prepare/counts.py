@@ -7,26 +7,28 @@ import numpy as np
 from genesieve.arrays import Bools, Floats
 from genesieve.errors import InputError, listing
 from genesieve.prepare.prepared import Prepared
-from genesieve.prepare.scan import column_parts
+from genesieve.prepare.scan import in_parts
 
 _LEAST_READS = 10
 _LEAST_TOTAL = 15
 _LARGE_GROUP = 10
 
 
-def well_read(prepared: Prepared, smallest_group: int, sparse: bool) -> Prepared:
+def well_read(prepared: Prepared, smallest_group: int, sparse: bool, n_jobs: int) -> Prepared:
     """Set aside the genes with too few reads, and record the samples' depths."""
     matrix = prepared.matrix
-    parts = column_parts(len(matrix.samples), len(matrix.ids))
+    sizes = len(matrix.samples), len(matrix.ids), n_jobs
+    has_gaps = prepared.facts.present.min() < len(matrix.samples)
 
     def counts(part: slice) -> Floats:
-        return prepared.transform.cleaned(matrix.block(part))
+        block = prepared.transform.cleaned(matrix.block(part))
+        return np.nan_to_num(block) if has_gaps else block
 
-    depths = np.sum([np.nansum(counts(part), axis=1) for part in parts], axis=0)
+    depths = np.sum(list(in_parts(lambda part: counts(part).sum(axis=1), *sizes, "Counting")), axis=0)
     if not depths.all():
         raise InputError(f"No reads at all in sample {listing(matrix.samples[depths == 0])}. Remove it from the table.")
-    enough = np.concatenate([_enough_reads(counts(part), depths, smallest_group, sparse) for part in parts])
-    return replace(prepared.set_aside(~enough, "too few reads"), depths=depths)
+    enough = in_parts(lambda part: _enough_reads(counts(part), depths, smallest_group, sparse), *sizes, "Filtering")
+    return replace(prepared.set_aside(~np.concatenate(list(enough)), "too few reads"), depths=depths)
 
 
 def _enough_reads(counts: Floats, totals: Floats, smallest_group: int, sparse: bool) -> Bools:
@@ -37,7 +39,7 @@ def _enough_reads(counts: Floats, totals: Floats, smallest_group: int, sparse: b
 
     Parameters
     ----------
-    counts : (samples, genes)
+    counts : (samples, genes), with 0 at gaps
     totals : (samples,)
         The reads in each sample, over all genes.
     """
@@ -48,4 +50,4 @@ def _enough_reads(counts: Floats, totals: Floats, smallest_group: int, sparse: b
     else:
         needed += 0.7 * (smallest_group - needed)
         is_read = counts >= (_LEAST_READS * totals / np.median(totals))[:, None]
-    return (is_read.sum(axis=0) >= needed - 1e-9) & (np.nansum(counts, axis=0) >= _LEAST_TOTAL)
+    return (is_read.sum(axis=0) >= needed - 1e-9) & (counts.sum(axis=0) >= _LEAST_TOTAL)

@@ -49,18 +49,18 @@ class Tally:
     @classmethod
     def of(cls, logs: Floats, grouping: Grouping) -> "Tally":
         """`logs` are samples x genes, with NaN at gaps. Every gene has a value."""
-        present = ~np.isnan(logs)
-        filled = np.where(present, logs, 0)
+        present = 1.0 - np.isnan(logs)
+        filled = np.fmax(logs, 0) + np.fmin(logs, 0)  # 0 at gaps, and quicker than a mask
         members = grouping.members
         count = members @ present
         mean = filled.sum(axis=0) / count.sum(axis=0)
         level = np.where(count > 0, members @ filled / np.maximum(count, 1), mean)
-        residual = squares(np.where(present, logs - level[grouping.cells], 0))
+        residual = squares((filled - level[grouping.cells]) * present)
         residual_df = np.maximum(count - 1, 0).sum(axis=0)
         if grouping.subjects is None:
             return cls(members.sum(axis=1, keepdims=True), count, level, mean, residual, residual_df)
         units = members[:, np.unique(grouping.units, return_index=True)[1]]
-        seen = units @ (group_sums(present.astype(float), grouping.units) > 0)
+        seen = units @ (group_sums(present, grouping.units) > 0)
         return cls(units.sum(axis=1, keepdims=True), seen, level, mean, residual, residual_df)
 
     def noise(self, typical: float) -> Floats:

@@ -35,6 +35,7 @@ class Measurements:
     scale: Scale
     facts: Scan
     normalise: str | Floats  # a method, or each sample's size factor
+    n_jobs: int
     specimens: Factor | None = None  # of the runs, if they were combined
     runs: Joined | None = None  # the tables before that
 
@@ -96,7 +97,7 @@ class Measurements:
             enough = int(np.clip(smallest_group / 2, 2 if smallest_group < 3 else 3, 10))
         prepared = prepared.usable(enough)
         if prepared.transform.kind == "counts":
-            prepared = well_read(prepared, smallest_group, self.scale.sparse)
+            prepared = well_read(prepared, smallest_group, self.scale.sparse, self.n_jobs)
         prepared = normalised(prepared, self.scale, grouping, self.normalise)
         if enough:
             logs = prepared.quantiles
@@ -186,14 +187,14 @@ def measurements(
     extremes = np.array([facts.smallest, max(facts.smallest, 0), facts.largest])
     if (scale.transform.cleaned(extremes.copy()) != extremes).any():
         facts = scan(matrix, "expression", n_jobs, scale.transform)
-    measured = Measurements(joined, options, scale, facts, how)
+    measured = Measurements(joined, options, scale, facts, how, n_jobs)
     if replicates is not None and not (isinstance(replicates, str) and replicates == "none"):
         specimens = as_factor(per_sample(replicates, joined, "replicates"))
         if not isinstance(replicates, str):
             options["replicates"] = _by_run(specimens, joined)
         if isinstance(replicates, str) and joined.sheet is not None and specimens.name in joined.sheet:
             used_up.append(specimens.name)
-        measured = _combined(measured, specimens, [name for name in needed if name not in used_up], n_jobs)
+        measured = _combined(measured, specimens, [name for name in needed if name not in used_up])
     return replace(measured, joined=_without_columns(measured.joined, used_up))
 
 
@@ -225,7 +226,7 @@ def _normalisation(normalise: Any, joined: Joined) -> tuple[str | Floats, list[s
     return factors, [normalise] if is_column else []
 
 
-def _combined(measured: Measurements, specimens: Factor, needed: Collection[str], n_jobs: int) -> Measurements:
+def _combined(measured: Measurements, specimens: Factor, needed: Collection[str]) -> Measurements:
     runs = measured.joined
     transform = measured.scale.transform
     sheet = None
@@ -241,7 +242,7 @@ def _combined(measured: Measurements, specimens: Factor, needed: Collection[str]
     elif not isinstance(how, str):
         how = np.exp2(specimen_means(np.log2(how)[:, None], specimens)[:, 0])
     joined = replace(runs, expression=expression, responses=responses, sheet=sheet, notes=notes)
-    facts = scan(expression, "expression", n_jobs, transform)
+    facts = scan(expression, "expression", measured.n_jobs, transform)
     return replace(measured, joined=joined, facts=facts, normalise=how, specimens=specimens, runs=runs)
 
 

@@ -121,12 +121,23 @@ class Prepared:
         names = self.grouping.cell_names
         codes = np.full(len(self.kept), -1, np.int32)
         texts = []
-        if len(names) > 1 and (self.has_gaps or self.transform.kind == "counts"):
-            empty = np.hstack([self.grouping.members @ self.is_seen(part) == 0 for part in self.parts()])
+        suspects = np.flatnonzero(self._may_be_absent()[self.kept]) if len(names) > 1 else []
+        if len(suspects):
+            parts = column_parts(len(self.matrix.samples), len(suspects))
+            empty = np.hstack([self.grouping.members @ self.is_seen(suspects[part]) == 0 for part in parts])
             some = empty.any(axis=0)
-            patterns, codes[some] = np.unique(empty.T[some], axis=0, return_inverse=True)
+            patterns, codes[suspects[some]] = np.unique(empty.T[some], axis=0, return_inverse=True)
             texts = ["; ".join(compress(names, pattern)) for pattern in patterns]
         return pd.Categorical.from_codes(codes, pd.Index(texts, dtype=str), validate=False)
+
+    def _may_be_absent(self) -> Bools:
+        """Per input variable. Counts that are 0 in a share f of the samples have a variance over f times mean^2."""
+        facts = self.facts
+        samples = len(self.matrix.samples)
+        smallest = np.bincount(self.grouping.cells).min()
+        if self.transform.kind == "counts":
+            return (facts.present < samples) | (facts.variance > smallest / samples * facts.mean**2)
+        return facts.present <= samples - smallest
 
     def anchors(self) -> pd.Series:
         """The mean analysed values of some well-measured genes, for `Transform.shifts_against`. Empty if unshifted."""
@@ -143,7 +154,7 @@ class Prepared:
     def _as_given(self, part: slice | Ints) -> Floats:
         return self.matrix.block(part if self._all_kept else self.kept[part])
 
-    def is_seen(self, part: slice) -> Bools:
+    def is_seen(self, part: slice | Ints) -> Bools:
         values = self.transform.cleaned(self._as_given(part))
         return values > 0 if self.transform.kind == "counts" else ~np.isnan(values)
 

@@ -110,9 +110,8 @@ def _moments(block: Floats, has_gaps: bool, contrast: Floats) -> tuple[Ints, Flo
     origin = np.nan_to_num(np.fmax.reduce(block, axis=0)) if has_gaps else block[0].copy()
     block -= origin
     if has_gaps:
-        gaps = np.isnan(block)
-        present -= gaps.sum(axis=0)
-        block[gaps] = 0
+        present -= np.isnan(block).sum(axis=0)
+        np.fmin(block, 0, out=block)  # no value is above its origin, so only the gaps change
     count = np.maximum(present, 1)
     total, fingerprint = np.vstack([np.ones(len(block)), contrast]) @ block
     shift = total / count

@@ -59,7 +59,8 @@ class Transform:
         if self.base:
             np.expm1(np.minimum(values * np.log(self.base), _MOST_READS), out=values)
         if self.zeros_missing:
-            values[values == 0] = np.nan
+            with np.errstate(invalid="ignore"):
+                values *= values / values  # 0 / 0 is NaN, and several times quicker than a mask
         return values
 
     def analysed(self, values: Floats, shifts: Floats | None = None) -> Floats:
