@@ -65,3 +65,13 @@ def test_sparse_features_are_tested(prepare, counts):
 def test_a_sample_without_reads_is_refused(prepare, counts):
     with pytest.raises(gs.InputError, match="No reads at all in sample 's1'"):
         prepare(counts([1, 0, 1, 1]))
+
+
+@pytest.mark.parametrize("groups", [2, 6])
+def test_empty_cells_are_all_found(prepare, counts, groups):
+    values = counts(np.ones(12), level=0, dispersion=3)
+    values[:, :groups] = 500 * (1 - np.eye(groups).repeat(12 // groups, axis=0))
+    prepared = prepare(values, groups)
+    expected = values.reshape(groups, 12 // groups, -1).sum(axis=1)[:, prepared.kept] == 0
+    assert expected.sum() > groups
+    assert (prepared.empty_cells(prepared.grouping.members) == expected).all()

@@ -119,25 +119,29 @@ class Prepared:
     def absent(self) -> pd.Categorical:
         """For each analysed variable, the design's cells in which it has no value, or no read: "ctrl:0; ctrl:24"."""
         names = self.grouping.cell_names
+        empty = self.empty_cells(self.grouping.members)
+        some = empty.any(axis=0)
+        patterns, found = np.unique(empty.T[some], axis=0, return_inverse=True)
         codes = np.full(len(self.kept), -1, np.int32)
-        texts = []
-        suspects = np.flatnonzero(self._may_be_absent()[self.kept]) if len(names) > 1 else []
-        if len(suspects):
-            parts = column_parts(len(self.matrix.samples), len(suspects))
-            empty = np.hstack([self.grouping.members @ self.is_seen(suspects[part]) == 0 for part in parts])
-            some = empty.any(axis=0)
-            patterns, codes[suspects[some]] = np.unique(empty.T[some], axis=0, return_inverse=True)
-            texts = ["; ".join(compress(names, pattern)) for pattern in patterns]
+        codes[some] = found.ravel()
+        texts = ["; ".join(compress(names, pattern)) for pattern in patterns]
         return pd.Categorical.from_codes(codes, pd.Index(texts, dtype=str), validate=False)
 
-    def _may_be_absent(self) -> Bools:
+    def empty_cells(self, members: Floats) -> Bools:
+        """Cells x analysed variables: where there is no value, or no read. `members` is cells x samples, of 0 and 1."""
+        empty = np.zeros((len(members), len(self.kept)), bool)
+        suspects = np.flatnonzero(self._may_be_absent(members.sum(axis=1).min())[self.kept])
+        for part in column_parts(len(self.matrix.samples), len(suspects)):
+            empty[:, suspects[part]] = members @ self.is_seen(suspects[part]) == 0
+        return empty
+
+    def _may_be_absent(self, smallest_cell: float) -> Bools:
         """Per input variable. Counts that are 0 in a share f of the samples have a variance over f times mean^2."""
         facts = self.facts
         samples = len(self.matrix.samples)
-        smallest = np.bincount(self.grouping.cells).min()
         if self.transform.kind == "counts":
-            return (facts.present < samples) | (facts.variance > smallest / samples * facts.mean**2)
-        return facts.present <= samples - smallest
+            return (facts.present < samples) | (facts.variance > smallest_cell / samples * facts.mean**2)
+        return facts.present <= samples - smallest_cell
 
     def anchors(self) -> pd.Series:
         """The mean analysed values of some well-measured genes, for `Transform.shifts_against`. Empty if unshifted."""
