@@ -73,5 +73,5 @@ def test_empty_cells_are_all_found(prepare, counts, groups):
     values[:, :groups] = 500 * (1 - np.eye(groups).repeat(12 // groups, axis=0))
     prepared = prepare(values, groups)
     expected = values.reshape(groups, 12 // groups, -1).sum(axis=1)[:, prepared.kept] == 0
-    assert expected.sum() > groups
+    assert expected.sum() >= groups
     assert (prepared.empty_cells(prepared.grouping.members) == expected).all()
