@@ -49,7 +49,7 @@ def match_sets(collection: Collection, ids: pd.Index, annotation: pd.DataFrame) 
     from scipy.sparse import csr_array
 
     written = np.fromiter(chain.from_iterable(collection.members.values()), object)
-    codes, spellings = pd.factorize(written, use_na_sentinel=False)
+    codes, spellings = pd.factorize(written)
     wanted, spelled_as = _keys(spellings)
     listed = pd.Index(pd.unique(wanted), object)
     columns: dict[str | None, Any] = {None: ids} | {
@@ -71,12 +71,13 @@ def match_sets(collection: Collection, ids: pd.Index, annotation: pd.DataFrame) 
     key_codes, known = pd.factorize(keys)
     by_key = csr_array((1 / np.bincount(key_codes)[key_codes], (key_codes, rows)), shape=(len(known), len(ids)))
     owners = np.repeat(np.arange(len(collection.members)), [len(genes) for genes in collection.members.values()])
-    by_spelling = np.full(len(spellings), -1)
+    by_spelling = np.full(len(spellings) + 1, -1)  # the last is for a missing value's code, -1
     np.maximum.at(by_spelling, spelled_as, pd.Index(known, object).get_indexer(pd.Index(wanted, object)))
     places = by_spelling[codes]
     present = places >= 0
-    shape = len(collection.members), len(known)
-    members = csr_array((np.ones(present.sum(), bool), (owners[present], places[present])), shape=shape)
+    # With the sets as columns, each row's entries are in order already and need no sorting.
+    shape = len(known), len(collection.members)
+    members = csr_array((np.ones(present.sum(), bool), (places[present], owners[present])), shape=shape).T.tocsr()
     sizes = np.diff(members.indptr)
     testable = np.flatnonzero(np.minimum(sizes, len(known) - sizes) >= _LEAST_GENES)
     by = "id" if source is None else f"the column {source!r}"
@@ -87,7 +88,8 @@ def match_sets(collection: Collection, ids: pd.Index, annotation: pd.DataFrame) 
         note += f" Not tested, with fewer than {_LEAST_GENES} genes in or outside them: {counted(small, 'set')}."
     names = np.array(list(collection.members), object)[testable].tolist()
     facts = {"matched": found[source], "listed": len(listed), "matched_by": source or "id"}
-    return Matched(names, sizes[testable], members[testable] @ by_key, by_key.sum(axis=0), facts, note)
+    weights = members[testable] @ by_key
+    return Matched(names, sizes[testable], weights, by_key.sum(axis=0), facts, note)
 
 
 def _keys(cells: Iterable[object]) -> tuple[NDArray[np.object_], Ints]:
