@@ -49,9 +49,10 @@ def theirs(tool, tables):
 
 
 def scored(lists, truths):
-    """The mean number of true genes, and of false ones. `truths` are signs."""
-    true = np.mean([np.sum(signs * truth > 0) for signs, truth in zip(lists, truths, strict=True)])
-    return f"{true:,.0f} / {np.mean([np.count_nonzero(signs) for signs in lists]) - true:,.1f}"
+    """The mean number of true genes and of false ones, and the mean share of false ones. `truths` are signs."""
+    true = np.array([np.sum(signs * truth > 0) for signs, truth in zip(lists, truths, strict=True)])
+    false = np.array([np.count_nonzero(signs) for signs in lists]) - true
+    return f"{true.mean():,.0f} / {false.mean():,.0f} ({np.mean(false / np.maximum(true + false, 1)):.0%})"
 
 
 def thinned(data, study, group, size, depth, share):
@@ -116,6 +117,9 @@ def proteins(data):
         only = np.isnan(table[:3]).all(axis=0) & ~np.isnan(table[3:]).any(axis=0)
         lists = {"genesieve": ours(table), **{tool: theirs(tool, [table])[0] for tool in tools}}
         rows[f"of {only.sum()} only in {bait}"] = {tool: np.sum(signs[only] > 0) for tool, signs in lists.items()}
+    files = data / "ubilength/proteinGroups.txt.gz", data / "ubilength/design.csv"
+    contrast = gs.asca(*files, "condition").contrast("condition", "Ubi6", "Ctrl").loc[logs.columns[only]]
+    rows["the same, with all four conditions"] = {"genesieve": len(contrast.query("selected and difference > 0"))}
     return rows
 
 
