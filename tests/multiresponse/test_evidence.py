@@ -8,7 +8,10 @@ from scipy import optimize, special, stats
 from sklearn.covariance import ledoit_wolf
 
 import genesieve as gs
-from genesieve.multiresponse.evidence.tails import ShuffledTails, beta_evidence, correlation_evidence
+from genesieve.multiresponse.evidence.coverage import Coverage
+from genesieve.multiresponse.evidence.saddlepoint import ShuffledTails
+from genesieve.multiresponse.evidence.tails import beta_evidence, correlation_evidence
+from genesieve.multiresponse.evidence.targets import Targets
 
 
 def unit(columns):
@@ -82,6 +85,35 @@ def test_beta_tails_match_scipy_and_go_on_where_it_underflows(a, b):
     np.testing.assert_allclose(found[expected > 1e-280], -np.log(expected[expected > 1e-280]), rtol=1e-6, atol=1e-3)
     assert np.isfinite(found).all()
     assert (np.diff(found) <= 1e-6).all()
+
+
+@pytest.mark.parametrize("groups", [1, 3])
+@pytest.mark.parametrize("gaps", [0, 0.3])
+def test_correlations_with_gaps_and_strata_follow_equation_8(groups, gaps, monkeypatch):
+    monkeypatch.setattr("genesieve.multiresponse.evidence.targets._TILE_VALUES", 1)
+    rng = np.random.default_rng(5)
+    strata = np.arange(45) % groups
+    present = (rng.random((45, 4)) >= gaps)[:, [0, 1, 1, 2, 3, 0, 3]]
+    values = rng.standard_normal(present.shape) * (1 + strata[:, None]) * present
+    genes = unit(rng.standard_t(3, (45, 600)))
+    expected = np.empty((7, 600))
+    for target, (s, has) in enumerate(zip(unit(values).T, present.T, strict=True)):
+        variances = np.array([np.mean(s[has & (strata == stratum)] ** 2) for stratum in strata]) * has.sum()
+        shown = has @ genes**2
+        r = s @ genes / np.sqrt(np.maximum(shown, (has * variances) @ genes**2))
+        expected[target] = np.where(shown > 0.1 * has.mean(), r, 0)
+    squared_z = expected**2 * (present.sum(axis=0) - 2)[:, None]
+
+    targets = Targets(values.astype(np.float32), Coverage(7, present if gaps else None, strata), fitted=2)
+    strengths = np.empty((7, 600), np.float32)
+    best = targets.best(genes.astype(np.float32), strengths)
+    np.testing.assert_allclose(strengths, squared_z, atol=1e-4)
+    np.testing.assert_array_equal(best.target, squared_z.argmax(axis=0))
+    np.testing.assert_allclose(best.r, expected[best.target, np.arange(600)], atol=1e-6)
+    gene = np.sort(rng.integers(600, size=900))
+    target = rng.integers(7, size=900)
+    found = targets.correlations(genes.astype(np.float32), gene, target)
+    np.testing.assert_allclose(found.r, expected[target, gene], atol=1e-6)
 
 
 def test_correlations_in_several_dimensions_match_the_t_test():

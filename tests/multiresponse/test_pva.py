@@ -203,3 +203,15 @@ def test_shrunk_predictions_beat_least_squares_where_genes_explain_little(plante
     shrunk, plain = (((y[40:] - guess) ** 2).mean() for guess in (result.predict(x[40:]), least_squares))
     assert (shrunk < plain).mean() > 0.85
     assert shrunk[:6].max() < 2
+
+
+@pytest.mark.parametrize("job", [gs.screen, gs.pva])
+def test_threads_change_nothing(job, monkeypatch):
+    for name in ("problem._MANY_SAMPLES", "problem._THREADED_VALUES", "principal.conditional._THREADED_RESPONSES"):
+        monkeypatch.setattr(f"genesieve.multiresponse.{name}", 0)
+    made = gs.simulate.multiresponse(samples=50, genes=6000, responses=30, active=6, structure="factors")
+    gappy = made.responses.mask(np.random.default_rng(0).random(made.responses.shape) < 0.1)
+    one, three = (job(made.expression, gappy, shuffles=19, n_jobs=n_jobs) for n_jobs in (1, 3))
+    assert len(one.selected) > 3
+    pd.testing.assert_frame_equal(one.table, three.table, check_exact=True)
+    pd.testing.assert_frame_equal(one.pairs, three.pairs, check_exact=True)

@@ -103,7 +103,8 @@ def _sheather_jones(values: Floats) -> float:
     low = high / 10
     # The optimum grows as h^(5/7) at both extremes, so the excess is positive near 0 and negative far out.
     while excess(low) < 0:
-        low, high = low / 1.2, low
+        high = low
+        low = low / 1.2
     while excess(high) > 0:
         low = high
         high = high * 1.2

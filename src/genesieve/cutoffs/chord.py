@@ -10,8 +10,23 @@ _ROUND_OFF = 1e-12
 def elbow(scores: Floats) -> float:
     """The score that lies farthest below the chord of the sorted curve. Keep the scores strictly above it.
 
-    A curve with no point below its chord has its elbow at the top, and keeps nothing. Scores that are not
-    finite take no part.
+    A curve with no point below its chord has its elbow at the top, and keeps nothing. The rule is from
+    Oftadeh's thesis; looking only below the chord is ours.
+
+    Parameters
+    ----------
+    scores : (genes,)
+        Those that are not finite take no part.
+
+    Returns
+    -------
+    float
+        The limit.
+
+    Examples
+    --------
+    >>> elbow(np.array([10, 9, 2, 1.5, 1]))
+    2.0
     """
     curve = np.sort(scores)
     curve = curve[np.searchsorted(curve, -np.inf, "right") : np.searchsorted(curve, np.inf)][::-1]

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 import numpy as np
 
 from genesieve.arrays import Floats
+from genesieve.cutoffs.binning import linear_counts
 
 _POINTS = 512
 
@@ -37,8 +38,7 @@ def densities(values: Floats, bandwidth: float, kernels: Iterable[str]) -> Itera
 
     position = (values - bins[0]) / step
     left = np.minimum(position.astype(np.intp), _POINTS - 2)
-    passed_on = np.bincount(left, position - left, _POINTS)
-    mass = (np.bincount(left, minlength=_POINTS) - passed_on + np.roll(passed_on, 1)) / len(values)
+    mass = linear_counts(left, position - left, _POINTS) / len(values)
 
     # R 4.2 samples the kernel at steps 0.1% shorter than the bins', and published lists depend on it.
     lags = np.abs(np.arange(1 - _POINTS, _POINTS)) * (step / bandwidth * (2 * _POINTS - 2) / (2 * _POINTS - 1))

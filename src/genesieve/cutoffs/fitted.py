@@ -11,7 +11,27 @@ _NO_SPREAD = 1e-13
 
 
 def gamma_limit(values: Floats, level: float) -> float:
-    """The upper `level` quantile of a gamma with location 0, fitted by maximum likelihood to the positive values."""
+    """The upper `level` quantile of a gamma with location 0, fitted by maximum likelihood to the positive values.
+
+    Our reading of the Gamma rule of Tarazona et al. (2012).
+
+    Parameters
+    ----------
+    values : (genes,)
+        Leverage or SPE.
+    level : float
+        The share of the fitted distribution that lies above the limit.
+
+    Returns
+    -------
+    float
+        Genes strictly above it are selected. Infinity where the values allow no fit.
+
+    Examples
+    --------
+    >>> round(gamma_limit(np.arange(1.0, 11), 0.01), 1)
+    16.0
+    """
     from scipy import special
 
     positive = values[values > 0].astype(np.float64, copy=False)
@@ -39,7 +59,26 @@ def _gamma_shape(spread: float) -> float:
 
 
 def box_limit(spe: Floats, level: float) -> float:
-    """The upper `level` quantile of the scaled chi-square that has the mean and variance of `spe`."""
+    """The upper `level` quantile of the scaled chi-square that has the mean and variance of `spe`.
+
+    With m and v for those, it is v / 2m times that of chi-square with 2 m^2 / v degrees (Tarazona et al. 2012).
+
+    Parameters
+    ----------
+    spe : (genes,)
+    level : float
+        The share of the fitted distribution that lies above the limit.
+
+    Returns
+    -------
+    float
+        Genes strictly above it are selected. Infinity where the values allow no fit.
+
+    Examples
+    --------
+    >>> round(box_limit(np.arange(1.0, 11), 0.03), 1)
+    12.4
+    """
     from scipy import special
 
     if len(spe) < 2:
@@ -54,7 +93,29 @@ def box_limit(spe: Floats, level: float) -> float:
 
 
 def jackson_mudholkar_limit(eigenvalues: Floats, level: float) -> float:
-    """The upper `level` quantile of SPE, from the discarded components' squared singular values over N genes."""
+    """The upper `level` quantile of SPE, by the normal approximation to SPE^h0 that Tarazona et al. (2012) name.
+
+        limit = t1 (1 + z h0 sqrt(2 t2) / t1 + t2 h0 (h0 - 1) / t1^2)^(1 / h0),    h0 = 1 - 2 t1 t3 / (3 t2^2)
+
+    t_i is the sum of the eigenvalues' i-th powers, and z the normal quantile.
+
+    Parameters
+    ----------
+    eigenvalues : (components,)
+        The discarded components' squared singular values, over the number of genes.
+    level : float
+        The share of the fitted distribution that lies above the limit.
+
+    Returns
+    -------
+    float
+        Genes strictly above it are selected. Infinity where the values allow no fit.
+
+    Examples
+    --------
+    >>> round(jackson_mudholkar_limit(np.ones(4), 0.01), 1)
+    13.3
+    """
     from scipy import special
 
     total = float(eigenvalues.sum())

@@ -1,10 +1,10 @@
 """The checked, joined and prepared input that screening, PVA and validation share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -26,14 +26,20 @@ from genesieve.multiresponse.standardise import (
 from genesieve.multiresponse.units import Units, subject_units
 from genesieve.prepare import Prepared, sample_quality
 from genesieve.prepare.scan import in_parts
-from genesieve.resampling import alongside
+from genesieve.resampling import alongside, in_threads
 from genesieve.tables import require_memory
 
+Value = TypeVar("Value")
+
+# Below these, starting threads costs more than they save.
 _MANY_SAMPLES = 300
+_THREADED_VALUES = 1 << 21  # of the genes, and of their products with the responses
 
 
 @dataclass(frozen=True)
 class Problem:
+    """The genes are never held whole here: each block is standardised when it is asked for."""
+
     genes: Prepared
     responses: Prepared
     sheet: pd.DataFrame | None
@@ -155,6 +161,11 @@ class Problem:
 
         list(in_parts(fill, self.samples, values.shape[1], self.n_jobs, "Standardising"))
         return values
+
+    def in_blocks(self, test: Callable[[slice], Value], label: str) -> Iterator[Value]:
+        """Yield a test of each block of genes against the responses, in order."""
+        is_long = len(self.genes.ids) * sum(self.values.shape) > _THREADED_VALUES
+        return in_threads(test, self.genes.parts(), self.n_jobs if is_long else 1, label)
 
     def require_copies(self, copies: float, job: str) -> None:
         size = f"{counted(self.samples, 'sample')} x {counted(len(self.genes.ids), 'gene')}"

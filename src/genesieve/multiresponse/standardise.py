@@ -85,6 +85,11 @@ def unit_deviation(values: Floats, basis: Floats, present: Bools | None) -> Floa
 
 
 def standardise_responses(responses: Floats, basis: Floats, centre: str) -> Standardised:
+    """From samples x responses with NaN at gaps, after the covariates' `basis`.
+
+    "each-response" gives each column mean 0 and deviation 1. "each-sample" (Oftadeh's thesis) takes each row's mean
+    out, and divides each column by its deviation without centring it.
+    """
     values = responses.copy()
     present = presence(responses)
     if centre == "each-response":

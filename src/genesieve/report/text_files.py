@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from genesieve.resampling import batches, in_threads
 
-_BATCH_CELLS = 1 << 19
+_BATCH_CELLS = 1 << 18
 _LEAST_ROWS = 1024  # or the calls for each column of a wide table would cost more than its values
 _FORMULA = r"^\s*[=+\-@]|^[\t\r]"
 _SIGNED_NUMBER = r"^[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
@@ -21,6 +21,11 @@ def flat(table: pd.DataFrame) -> pd.DataFrame:
     if table.index.dtype.kind == "i" and table.index.name is None:
         return table
     return pd.concat([table.index.to_frame(index=False), table.reset_index(drop=True)], axis=1)
+
+
+def row_batches(table: pd.DataFrame) -> list[slice]:
+    """The rows that are formatted at once."""
+    return batches(len(table), max(_BATCH_CELLS // max(table.shape[1], 1), _LEAST_ROWS))
 
 
 def write_table(table: pd.DataFrame, path: Path, n_jobs: int = 1, *, exact: bool = False) -> None:
@@ -39,10 +44,9 @@ def write_table(table: pd.DataFrame, path: Path, n_jobs: int = 1, *, exact: bool
         return joined_lines([cells(column[part]) for column in columns], separator)
 
     columns = [as_arrow(column) for _, column in table.items()]
-    parts = batches(len(table), max(_BATCH_CELLS // max(len(columns), 1), _LEAST_ROWS))
     with path.open("wb") as stream:
         stream.write(separator.join(cells(pa.array(map(str, table.columns), pa.string())).to_pylist()).encode() + b"\n")
-        stream.writelines(in_threads(text, parts, n_jobs, "Writing"))
+        stream.writelines(in_threads(text, row_batches(table), n_jobs, "Writing"))
 
 
 def write_ids(ids: list[str], path: Path) -> None:

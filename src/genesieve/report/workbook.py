@@ -18,8 +18,8 @@ import pyarrow.compute as pc
 from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_col_to_name, xl_range
 
-from genesieve.report.text_files import as_arrow, flat, joined_lines
-from genesieve.resampling import batches, in_threads
+from genesieve.report.text_files import as_arrow, flat, joined_lines, row_batches
+from genesieve.resampling import in_threads
 from genesieve.results import Result
 
 # Excel's limits, below a row of headings
@@ -29,8 +29,6 @@ _LONGEST_NAME = 31
 _LONGEST_TEXT = 32_767
 
 _MOST_CELLS = 5_000_000  # in any table but the genes
-_BATCH_CELLS = 1 << 18
-_LEAST_ROWS = 1024  # or the calls for each column of a wide table would cost more than its values
 _ZIP64_CELLS = 10_000_000  # may take a sheet's XML past 2 GB
 _NOT_XML = "[\x00-\x08\x0b-\x1f]"
 
@@ -100,9 +98,7 @@ def _filled(sheet: bytes, table: pd.DataFrame, text: Any, n_jobs: int) -> Iterat
 
     yield before
     if columns:
-        yield from in_threads(
-            rows, batches(len(table), max(_BATCH_CELLS // len(columns), _LEAST_ROWS)), n_jobs, "Writing"
-        )
+        yield from in_threads(rows, row_batches(table), n_jobs, "Writing")
     yield end + after
 
 

@@ -78,6 +78,7 @@ class BroadTest:
         return usual + (sums - usual * room) / room**2
 
     def evidence(self, misses: Floats) -> Floats:
+        """-log p of these misses, under equation 4."""
         return beta_evidence(misses, *self._shape)
 
     def miss_at(self, p: Floats | float) -> Floats:
@@ -132,9 +133,11 @@ class BroadTest:
 
 
 def _ratio(sums: Floats) -> Floats:
+    """The misses (..., genes), from the sums a'c and b'c (..., weights, genes)."""
     left = np.maximum(1 - sums, _TINY)
     return left[..., 0, :] if left.shape[-2] == 1 else left[..., 0, :] / left[..., 1, :]
 
 
 def _odds(sums: Floats) -> Floats:
+    """(1 - v) / v of those misses v."""
     return 1 / _ratio(sums) - 1

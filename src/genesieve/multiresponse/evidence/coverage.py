@@ -31,7 +31,7 @@ class Coverage:
 
     @cached
     def is_stratified(self) -> bool:
-        return np.count_nonzero(np.bincount(self.strata) > 1) > 1
+        return int(np.count_nonzero(np.bincount(self.strata) > 1)) > 1
 
     def shown(self, squared: Floats, guarded: bool = True) -> Floats:
         """Targets x genes: the sum of each gene's squares (rows x genes) over each target's rows.

@@ -8,7 +8,8 @@ from genesieve.arrays import Bools, Floats, Ints, squares
 from genesieve.multiresponse import constants
 from genesieve.multiresponse.cached import cached
 from genesieve.multiresponse.evidence.coverage import Coverage
-from genesieve.multiresponse.evidence.tails import ShuffledTails, correlation_evidence
+from genesieve.multiresponse.evidence.saddlepoint import ShuffledTails
+from genesieve.multiresponse.evidence.tails import correlation_evidence
 from genesieve.multiresponse.standardise import inverse_root
 from genesieve.resampling import batches
 

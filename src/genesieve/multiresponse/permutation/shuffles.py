@@ -86,6 +86,10 @@ def shuffled_misses(
 
 
 def _by_projections(moved: Floats, weights: Floats) -> Callable[[Floats], Floats]:
+    """From genes (rows x genes) to shuffles x weights x genes: each row of `weights` times the squared projections.
+
+    `moved` is shuffles x directions x rows, and `weights` is weights x directions.
+    """
     count, rank, samples = moved.shape
 
     def sums(genes: Floats) -> Floats:
@@ -100,7 +104,10 @@ def _by_projections(moved: Floats, weights: Floats) -> Callable[[Floats], Floats
 
 
 def _by_pairs(moved: Floats, weights: Floats) -> Callable[[Floats], Floats]:
-    """x'Ax as one product of A's entries with x_i x_(i + lag). By symmetry that is half the multiplications."""
+    """The same sums, as x'Ax with A = D' diag(w) D: one product of A's entries with x_i x_(i + lag).
+
+    By symmetry half of the lags are enough, and so half the multiplications.
+    """
     count, _, samples = moved.shape
     lags = np.arange(samples // 2 + 1)[:, None]
     first = np.arange(samples)

@@ -10,6 +10,7 @@ from genesieve.arrays import Floats, Ints
 from genesieve.errors import InputError, check_count, counted, option
 from genesieve.labels import label_column
 from genesieve.multiresponse.arguments import load_problem
+from genesieve.multiresponse.evidence.pair_tests import PairTests, pair_tests
 from genesieve.multiresponse.linked import EVIDENCE, effect_names, shared_fields, top_columns, with_direction
 from genesieve.multiresponse.options import (
     PVA_RULES,
@@ -19,7 +20,7 @@ from genesieve.multiresponse.options import (
     rule_level,
     rule_statistic,
 )
-from genesieve.multiresponse.pairs import PairTests, no_pairs, pair_table, pair_tests
+from genesieve.multiresponse.pairs import no_pairs, pair_table
 from genesieve.multiresponse.permutation.shuffles import shuffle_count
 from genesieve.multiresponse.principal.choosing import find_path
 from genesieve.multiresponse.principal.conditional import ConditionalTests, Genes, apart_from

@@ -10,6 +10,7 @@ from genesieve.multiresponse.principal.search import Search
 
 
 def find_path(search: Search, rule: Stopping, rng: np.random.Generator) -> Path:
+    """By the default rule if `rule` has a level, and otherwise by the published one."""
     if rule.level is not None:
         return permutation_path(search, rule, rng)
     problem = search.problem

@@ -81,6 +81,6 @@ def _censored_sides(problem: Problem, parameters: int) -> Ints:
 
 
 def _mean_beyond(bounds: Floats) -> Floats:
-    """Of the logistic distribution, whose tails suit real responses better than the Gaussian's."""
+    """E(X | X > c) = c + (1 + e^c) log(1 + e^-c) for a logistic X, whose tails suit real responses."""
     near = np.minimum(bounds, 30)  # further out the excess is 1
     return bounds + np.logaddexp(0, -near) * (1 + np.exp(near))

@@ -21,10 +21,8 @@ Value = TypeVar("Value")
 
 _GUARDED_AT_ONCE = 8
 _HELD_VALUES = 1 << 21  # of residuals, over the lists that are remembered
-_BLOCK_VALUES = 1 << 18  # of genes
-_LEAST_WIDTH = 128  # narrower blocks starve the matrix products
-_THREADED_VALUES = 1 << 21  # of genes and their correlations, from which a scan gains from threads
-_THREADED_RESPONSES = 1 << 16  # of residuals, from which the tests of single genes do
+_BLOCK_VALUES = 1 << 18  # of projections
+_THREADED_RESPONSES = 1 << 16  # of residuals, from which the tests of single genes gain from threads
 
 
 @dataclass(frozen=True)
@@ -137,9 +135,8 @@ class ConditionalTests:
         """`plain` of all genes."""
         key = frozenset(listed)
         if key not in self._scans:
-            parts = batches(self.pool.count, max(_BLOCK_VALUES // len(self.pool.values), _LEAST_WIDTH))
-            jobs = self.n_jobs if self.pool.count * sum(self.given(listed).values.shape) > _THREADED_VALUES else 1
-            found = Evidence.joined(in_threads(lambda part: self.plain(listed, part), parts, jobs, "Testing"))
+            self.given(listed)  # once, before any threads ask for it
+            found = Evidence.joined(self.pool.problem.in_blocks(partial(self.plain, listed), "Testing"))
             self._scans = {key: found}
         return self._scans[key]
 

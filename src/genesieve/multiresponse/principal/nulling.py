@@ -26,6 +26,7 @@ class Nulling:
 
     @classmethod
     def start(cls, genes: Floats, covariance: Covariance, statistic: str) -> "Nulling":
+        """With no gene chosen, where P = A. The formulas are our reading of Zhang and Oftadeh's null-beamforming."""
         lengths = squares(genes)
         shares = covariance.shares
         on_axes = filter_score(statistic, covariance).squares(genes)

@@ -32,7 +32,7 @@ class ListFit:
 
 
 def fit(problem: Problem, chosen: Ints) -> ListFit:
-    """A gap in a gene takes its fit on the covariates."""
+    """Y = intercept + covariates + the `chosen` genes, each less its mean. A gene's gap takes its covariates' fit."""
     fixed = np.column_stack([np.full(problem.samples, problem.samples**-0.5), problem.basis])
     raw = problem.gene_values(chosen)
     genes, gene_means = _centred(raw)

@@ -25,6 +25,8 @@ _REMEMBERED = 2  # versions of the responses
 
 
 class Search:
+    """The moves between lists of genes, and the tests that each list gives."""
+
     def __init__(self, problem: Problem, statistic: str) -> None:
         self.problem = problem
         self.statistic = statistic

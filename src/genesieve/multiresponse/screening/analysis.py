@@ -25,8 +25,9 @@ from genesieve.multiresponse.options import (
 from genesieve.multiresponse.pairs import no_pairs
 from genesieve.multiresponse.problem import Problem
 from genesieve.multiresponse.scores import STATISTICS, published_scale, scores_of_all, three_scores
+from genesieve.multiresponse.screening.leaders import STRONGEST_RESPONSES
 from genesieve.multiresponse.screening.result import ScreenResult, rule_notes, strongest_first
-from genesieve.multiresponse.screening.testing import STRONGEST_RESPONSES, Screening, ScreenTests
+from genesieve.multiresponse.screening.testing import Screening, ScreenTests
 from genesieve.multiresponse.slopes import leading_responses, marginal_slopes, mean_slope_weights, slope_frame
 from genesieve.prepare.scan import in_parts
 from genesieve.resampling import one_blas_thread, stream
