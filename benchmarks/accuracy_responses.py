@@ -16,8 +16,11 @@ from scipy.stats import false_discovery_control
 
 import genesieve as gs
 
-GENES, DECOYS = 6000, 2000  # the last genes are shuffled one by one, and so are related to nothing
-PLANTED_RUNS, NULL_RUNS, ERROR_RUNS = 20, 100, 200
+GENES = 6000
+DECOYS = 2000  # the last genes are shuffled one by one, and so are related to nothing
+PLANTED_RUNS = 20
+NULL_RUNS = 100
+ERROR_RUNS = 200
 
 
 @dataclass(frozen=True)
@@ -91,7 +94,8 @@ def lasso(x, y):
 
     vectors, sizes, _ = np.linalg.svd(standard(y), full_matrices=False)
     family = adelie.glm.multigaussian(np.ascontiguousarray(vectors * sizes))
-    x, options = np.asfortranarray(x), {"progress_bar": False, "lmda_path_size": 20}
+    x = np.asfortranarray(x)
+    options = {"progress_bar": False, "lmda_path_size": 20}
     folds = adelie.cv_grpnet(x, family, n_folds=5, seed=0, **options)
     path = adelie.grpnet(x, family, lmda_path=folds.lmdas[: folds.best_idx + 1], early_exit=False, **options)
     return np.unique(path.betas[-1].nonzero()[1] // len(sizes))

@@ -2,9 +2,11 @@
 
     python benchmarks/commands.py DATA
 
-DATA holds the real data sets. Times are the best of three, on the clock, with every core.
+DATA holds the real data sets. Times are the best of three, on the clock, with every core. Python's
+bytecode is cached, as it is in an installed package.
 """
 
+import os
 import shlex
 import sys
 import tempfile
@@ -65,7 +67,8 @@ def main(data):
         flags = [word for option, value in options.items() for word in (f"--{option}", value)]
         label = shlex.join([job, name, *flags])
         calls[label] = partial(api, job, options, files)
-        bare, (seconds, memory) = command(job, *files, *flags, "--no-report")[0], command(job, *files, *flags)
+        bare = command(job, *files, *flags, "--no-report")[0]
+        seconds, memory = command(job, *files, *flags)
         print(f"{label:72}{bare:11.2f}{seconds:9.2f}{memory:6.0f}", flush=True)
     plain = [(["--help"], False), (["inspect", data / "nci60" / "expression.csv.gz"], False)]
     for words, output in [*plain, *((line.split(), True) for line in OTHERS)]:
@@ -76,4 +79,9 @@ def main(data):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1])) if len(sys.argv) == 2 else sys.exit(__doc__)
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    with tempfile.TemporaryDirectory() as cache:
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = cache
+        main(Path(sys.argv[1]))

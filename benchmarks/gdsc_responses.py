@@ -4,6 +4,7 @@ python benchmarks/gdsc_responses.py ../shared/data/gdsc [markers|halves|predict|
 """
 
 import sys
+import timeit
 from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
@@ -150,8 +151,10 @@ def errors(data):
 def speed(data):
     product = milliseconds(partial(np.matmul, data.genes.to_numpy().T, data.drugs.fillna(0).to_numpy()), 10)
     for job, repeats in ((gs.screen, 3), (gs.pva, 1)):
-        time = milliseconds(partial(job, data.genes, data.drugs, covariates=data.tissue, n_jobs=1), repeats)
-        print(f"{job.__name__}: {time / 1000:.2f} s, {time / product:.0f} products X'Y of {product:.0f} ms", flush=True)
+        call = partial(job, data.genes, data.drugs, covariates=data.tissue)
+        time = milliseconds(partial(call, n_jobs=1), repeats)
+        print(f"{job.__name__}: {time / 1000:.2f} s, {time / product:.0f} products X'Y of {product:.0f} ms", end="; ")
+        print(f"two workers {min(timeit.repeat(partial(call, n_jobs=2), number=1, repeat=repeats)):.2f} s", flush=True)
 
 
 if __name__ == "__main__":

@@ -59,7 +59,8 @@ def show(job, ours, peer, theirs):
 
 def responses():
     made = gs.simulate.multiresponse(samples=42, genes=13_321, responses=131, active=10, structure="factors", seed=11)
-    x, y = made.expression.to_numpy(), made.responses.to_numpy()
+    x = made.expression.to_numpy()
+    y = made.responses.to_numpy()
     pva, screen = (partial(job, made.expression, made.responses, n_jobs=1) for job in (gs.pva, gs.screen))
     print(f"PVA finds {len(set(pva().selected) & set(made.active))} of the 10 active genes")
     show("PVA", milliseconds(pva), "adelie", milliseconds(partial(lasso, x, y), 2))

@@ -14,7 +14,8 @@ from timing import run
 
 import genesieve as gs
 
-USUAL, DESIGNED = (42, 13_321, 131), (36, 30_000, 0)
+USUAL = (42, 13_321, 131)
+DESIGNED = (36, 30_000, 0)
 
 
 def tenfold(sizes):
@@ -61,4 +62,7 @@ def main(jobs):
 
 
 if __name__ == "__main__":
-    one_case(*sys.argv[2:4], *map(int, sys.argv[4:])) if sys.argv[1:2] == ["case"] else main(sys.argv[1:])
+    if sys.argv[1:2] == ["case"]:
+        one_case(*sys.argv[2:4], *map(int, sys.argv[4:]))
+    else:
+        main(sys.argv[1:])
