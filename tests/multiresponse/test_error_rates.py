@@ -25,6 +25,10 @@ def one_response(rng):
     return *noise(rng, 1), {}
 
 
+def mutations_and_a_rare_outcome(rng):
+    return (rng.random((SAMPLES, 300)) < 0.12) * 1.0, (rng.permutation(SAMPLES) < 6)[:, None] * 1.0, {}
+
+
 def gaps_in_the_same_samples(rng):
     x, y = (rng.standard_normal((SAMPLES, count)) for count in (90, 12))
     x[:14, :60] = y[:14, :10] = np.nan
@@ -68,6 +72,7 @@ def selections(job, make, **options):
         (gs.pva, ceilings, "pii"),
         (gs.pva, numeric_covariates, "pii"),
         (gs.screen, plain, "snr"),
+        (gs.screen, mutations_and_a_rare_outcome, "pii"),
         (gs.screen, ceilings, "lms"),
         (gs.screen, gaps_in_the_same_samples, "pii"),
         (gs.screen, counts_at_depths_that_follow_the_responses, "pii"),
@@ -87,6 +92,18 @@ def test_pva_stops_when_nothing_is_left():
     lists = [set(selected) for selected in selections(gs.pva, three_genes)]
     assert sum(genes >= {"0", "1", "2"} for genes in lists) >= 90
     assert sum(len(genes) > 3 for genes in lists) <= MOST
+
+
+def test_values_completed_beyond_a_ceiling_do_not_confirm_an_idle_gene():
+    """A gene that stands out in one sample can fit any values there that lie at the ceiling."""
+    least = []
+    for run in range(12):
+        rng = np.random.default_rng(run)
+        x = rng.standard_t(2, (50, 300))
+        y = x[:, :3] / x[:, :3].std(axis=0) @ rng.standard_normal((3, 30)) + rng.standard_normal((50, 30))
+        steps = gs.pva(x, np.minimum(y, np.quantile(y, 0.4, axis=0)), level=0.5, shuffles=19, transform="none").steps
+        least.append(steps.loc[steps["gene"].astype(int) > 2, "p"].min())
+    assert 1e-3 < np.nanmin(least) <= 0.5
 
 
 @pytest.mark.parametrize("flaw", ["ceiling", "floor", "gaps in the gene"])

@@ -29,8 +29,11 @@ def naive_correlation_p(u, s, dimensions):
         def minus_exponent(t):
             return (special.logsumexp(t * products, axis=1) - np.log(rows)).sum() - t * z
 
-        exponent = -optimize.minimize_scalar(minus_exponent, bounds=(0, 1.5 * np.sqrt(rows)), method="bounded").fun
-        r *= min(np.sqrt(2 * exponent) / z, 1)
+        top = optimize.minimize_scalar(minus_exponent, bounds=(0, 1.5 * np.sqrt(rows)), method="bounded")
+        w = np.sqrt(-2 * top.fun)
+        tilted = special.softmax(top.x * products, axis=1)
+        variance = ((tilted * products**2).sum(axis=1) - (tilted * products).sum(axis=1) ** 2).sum()
+        r *= min((w + np.log(top.x * np.sqrt(variance) / w) / w) / z, 1)
     return 2 * stats.t.sf(abs(r) * np.sqrt((dimensions - 1) / (1 - r * r)), dimensions - 1)
 
 
@@ -147,4 +150,4 @@ def test_tails_of_rare_values_are_near_the_exact_ones(carriers):
     deviate = z * ShuffledTails(response, None).ratios(gene, first, first, z, np.ones(1))
     exact = stats.hypergeom.sf(carriers - 1, rows, 20, carriers)
     assert 2 * stats.norm.sf(z) < exact / 1e4
-    assert 0.1 < 2 * stats.norm.sf(deviate) / exact < 10
+    assert 0.5 < 2 * stats.norm.sf(deviate) / exact < 5

@@ -22,9 +22,12 @@ class ShuffledTails:
     """How far the tail of a correlation under shuffling lies beyond the Gaussian's: equation 9.
 
     With x a gene and s a response, both of variance 1 on n rows, z = sum(x_i s_i) / sqrt(n) has the cumulant function
-    K(t) = sum_i K_s(t x_i / sqrt(n)), where K_s is that of one value drawn from s. The Gaussian deviate with the same
-    saddlepoint exponent is w = sqrt(2 max_t (t z - K(t))) (Daniels 1954). The values of x and of s are binned
-    linearly on grids. That keeps their means and, as exp is convex, can only raise K: it errs on the safe side.
+    K(t) = sum_i K_s(t x_i / sqrt(n)), where K_s is that of one value drawn from s. At the saddlepoint t,
+
+        w = sqrt(2 (t z - K(t))),    u = t sqrt(K''(t)),    w* = w + log(u / w) / w
+
+    and w* is the Gaussian deviate with the same tail (Daniels 1954, Barndorff-Nielsen 1986). The values of x and of s
+    are binned linearly on grids. That keeps their means and, as exp is convex, can only raise K.
 
     Parameters
     ----------
@@ -41,7 +44,7 @@ class ShuffledTails:
         self._cumulants = np.empty((len(self._sizes), 2, len(self._grids.arguments)), np.float32)
 
     def ratios(self, genes: Floats, gene: Ints, response: Ints, z: Floats, shown: Floats) -> Floats:
-        """min(w / |z|, 1) for some pairs.
+        """min(w* / |z|, 1) for some pairs.
 
         `genes` is rows x genes of length 1, and the other arguments hold a value for each pair. `shown` is the share
         of the gene's sum of squares that lies in the response's rows.
@@ -54,8 +57,8 @@ class ShuffledTails:
         counts = self._histograms(genes.take(used, axis=1))[gene[:, None], sides.astype(np.intp)]
         used, response = _distinct(response, len(self._sizes))
         summed = _sliding_sums(counts, self._cumulants_of(used), response)
-        exponents = (self._grids.tilts[:, None] * totals - shares * np.ascontiguousarray(summed.T)).max(axis=0)
-        return np.minimum(np.sqrt(2 * np.maximum(exponents, 0)) / np.abs(z), 1)
+        exponents = self._grids.tilts * totals[:, None] - shares[:, None] * summed
+        return np.minimum(_deviates(exponents) / np.abs(z), 1)
 
     def _histograms(self, genes: Floats) -> Floats:
         """Genes x signs x points: how many of a gene's values lie at each point of its grid."""
@@ -111,6 +114,21 @@ def _grids(rows: int) -> _Grids:
     distances = np.arange(math.ceil(math.sqrt(2 * rows) * _FINENESS) + 3) / _FINENESS
     decays = np.exp(np.maximum(-np.outer(distances, arguments), -200))  # denormal numbers are slow
     return _Grids(np.append(0, _STEP ** np.arange(points)).astype(np.float32), tilts, arguments, decays)
+
+
+def _deviates(exponents: Floats) -> Floats:
+    """w* for each pair, from t z - K(t) (pairs x tilts).
+
+    At the top of that curve w^2 is twice its height, and u^2 = t^2 K''(t) is its curvature in log t.
+    """
+    pairs = np.arange(len(exponents))
+    top = exponents.argmax(axis=1)
+    w = np.sqrt(2 * np.maximum(exponents[pairs, top], 1e-12))
+    inner = np.clip(top, 1, exponents.shape[1] - 2)
+    bend = 2 * exponents[pairs, inner] - exponents[pairs, inner - 1] - exponents[pairs, inner + 1]
+    # A flat top means that no shuffle exceeds z. The floor then gives Chernoff's bound, exp(-w^2 / 2).
+    u = np.sqrt(np.maximum(bend / math.log(_STEP) ** 2, 1 / (2 * math.pi)))
+    return np.maximum(w + np.log(u / w) / np.maximum(w, 1), 0)
 
 
 def _distinct(codes: Ints, count: int) -> tuple[Ints, Ints]:

@@ -75,7 +75,10 @@ def permutation_path(search: Search, rule: Stopping, rng: np.random.Generator) -
     if calibration.limit.passes(first):
         listed, calibration = _checked_list(search, first, calibration, limit, orders)
     tests = search.tests(listed)
-    steps = _in_forward_order(raw if len(listed) == 1 else tests, listed, calibration)
+    if len(listed) == 1:  # it was tested before anything was completed
+        steps = _in_forward_order(raw, raw.members(listed, listed), calibration)
+    else:
+        steps = _in_forward_order(tests, search.members(listed, limit, thorough=True), calibration)
     return _carried_on(tests, steps, calibration, rule.n_genes, p_any)
 
 
@@ -86,13 +89,14 @@ def _checked_list(
     listed = search.settled(limit)
     without_broad = replace(limit, broad=np.inf)
     calibration = replace(at_first, null=None)
+    search.members(listed, limit, thorough=search.is_censored)  # the search's own tests were not `checked`
     while len(listed) > 1:
         weakest = min(search.members(listed, limit), key=lambda gene: (without_broad.passes(gene), limit.margin(gene)))
         others = apart_from(listed, weakest.gene)
-        as_listed = search.tests(listed).member(listed, weakest.gene)
-        weakest = min(as_listed, search.tests(others).member(listed, weakest.gene), key=limit.margin)
+        without = search.tests(others)
+        weakest = search.checked(listed, limit, weakest.gene)
         if calibration.limit.passes(weakest):
-            calibration = _calibrated(search.tests(others), others, weakest, at_first, orders)
+            calibration = _calibrated(without, others, weakest, at_first, orders)
         if calibration.limit.passes(weakest):
             weakest = min(search.members(listed, limit, thorough=True), key=calibration.limit.margin)
         if calibration.limit.passes(weakest):
@@ -122,9 +126,9 @@ def _calibrated(
     return replace(start, null=null)
 
 
-def _in_forward_order(tests: ConditionalTests, listed: Genes, calibration: Calibration) -> list[Step]:
+def _in_forward_order(tests: ConditionalTests, tested: list[Candidate], calibration: Calibration) -> list[Step]:
     """The list in the order in which forward steps would take it, each gene tested given all the others."""
-    members = dict(zip(listed, tests.members(listed, listed), strict=True))
+    members = {member.gene: member for member in tested}
     steps: list[Step] = []
     while members:
         waiting = np.array(list(members))

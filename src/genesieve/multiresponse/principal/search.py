@@ -6,6 +6,7 @@ import numpy as np
 
 from genesieve.arrays import Floats, Ints
 from genesieve.multiresponse import constants
+from genesieve.multiresponse.cached import cached
 from genesieve.multiresponse.evidence.residuals import Responses
 from genesieve.multiresponse.principal.completion import completed_responses
 from genesieve.multiresponse.principal.conditional import (
@@ -17,6 +18,7 @@ from genesieve.multiresponse.principal.conditional import (
     apart_from,
 )
 from genesieve.multiresponse.problem import Problem
+from genesieve.prepare import piled_ends
 
 _SHORTLIST = 256  # genes that are tested again after each step; all are, once none of these passes
 _BETTER = 1e-4  # in evidence: more than float32's error
@@ -33,18 +35,23 @@ class Search:
         self.pool = GenePool(problem)
         self._raw = ConditionalTests(self.pool, Responses.of(problem, statistic, constants.PVA_CREDIT))
         self._completed: dict[frozenset[int], ConditionalTests] = {}
+        self._without: dict[tuple[frozenset[int], int], Candidate] = {}  # see `checked`
         self._tested: dict[int, Candidate] = {}  # each gene's last test as a member of a list
 
     def tests(self, listed: Genes) -> ConditionalTests:
         """Against the responses with their gaps and ceilings completed from this list."""
         key = frozenset(listed)
         if listed and key not in self._completed:
-            found = self._raw
-            if (values := completed_responses(self.problem, np.array(listed))) is not None:
-                responses = Responses.of(self.problem, self.statistic, constants.PVA_CREDIT, values)
-                found = ConditionalTests(self.pool, responses)
-            self._completed = dict([*self._completed.items(), (key, found)][-_REMEMBERED:])
+            self._completed = dict([*self._completed.items(), (key, self._completed_from(listed))][-_REMEMBERED:])
         return self._completed[key] if listed else self._raw
+
+    def _completed_from(self, listed: Genes) -> ConditionalTests:
+        if frozenset(listed) in self._completed:
+            return self._completed[frozenset(listed)]
+        values = completed_responses(self.problem, np.array(listed)) if listed else None
+        if values is None:
+            return self._raw
+        return ConditionalTests(self.pool, Responses.of(self.problem, self.statistic, constants.PVA_CREDIT, values))
 
     def settled(self, limit: Limit) -> Genes:
         """From no gene: make the first kind of move that changes the list, until none does or a list comes up again."""
@@ -63,10 +70,26 @@ class Search:
         return listed
 
     def members(self, listed: Genes, limit: Limit, thorough: bool = False) -> list[Candidate]:
-        """Each listed gene's test given the others. Unless `thorough`, one far above the limit may be stale."""
+        """Each listed gene's test given the others. Unless `thorough`, one far above the limit may be stale.
+
+        Values completed beyond a ceiling hold the listed genes' fit, and count as data. There each test is `checked`.
+        """
         if stale := [gene for gene in listed if thorough or self._is_doubtful(gene, limit)]:
-            self._tested.update(zip(stale, self.tests(listed).members(listed, stale), strict=True))
+            tests = self.tests(listed)
+            test = partial(self.checked, listed, limit) if self.is_censored else partial(tests.member, listed)
+            self._tested.update(zip(stale, tests.each(test, stale), strict=True))
         return [self._tested[gene] for gene in listed]
+
+    def checked(self, listed: Genes, limit: Limit, gene: int) -> Candidate:
+        """The weaker of a listed gene's tests on responses completed with it, and without it."""
+        key = (frozenset(listed), gene)
+        if key not in self._without:
+            self._without[key] = self._completed_from(apart_from(listed, gene)).member(listed, gene)
+        return min(self.tests(listed).member(listed, gene), self._without[key], key=limit.margin)
+
+    @cached
+    def is_censored(self) -> bool:
+        return any(ends.any() for ends in piled_ends(self.problem.values))
 
     def _is_doubtful(self, gene: int, limit: Limit) -> bool:
         return gene not in self._tested or limit.margin(self._tested[gene]) < _SAFE_MARGIN
