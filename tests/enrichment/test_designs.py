@@ -112,12 +112,6 @@ def test_sets_lend_each_other_their_variance_in_a_small_study(correlated, sets):
     assert sum(found(seed, sets) for seed in range(20)) > sum(found(seed, alone) for seed in range(20)) + 3
 
 
-@pytest.mark.parametrize(("count", "told"), [(19, False), (20, True)])
-def test_the_methods_text_tells_when_they_do(correlated, sets, tmp_path, count, told):
-    run(correlated(6, 0), groups(3, 3), "group", dict(list(sets.items())[:count])).save(tmp_path / "out")
-    assert ("variances were drawn towards one another" in (tmp_path / "out/report.html").read_text()) == told
-
-
 def null_p(make, runs=25):
     return np.concatenate([make(seed).enrichment.query("test != 'time'")["p"] for seed in range(runs)])
 

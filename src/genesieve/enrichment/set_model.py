@@ -33,11 +33,6 @@ class SetModel:
     sample_noise: SampleNoise | None  # without subjects
     subject_noise: SubjectNoise | None  # with them
 
-    @property
-    def is_moderated(self) -> bool:
-        """Whether the sets are enough to lend each other their variance."""
-        return len(self.members.names) >= _LEAST_PEERS
-
     def test(self, name: str, hypothesis: Floats, contrasts: Mapping[str, Floats], level: float) -> pd.DataFrame:
         """Test `hypothesis` (r x k) in every set. A set's direction is that of the strongest of `contrasts`."""
         rows = self._orthonormal(hypothesis)
@@ -113,7 +108,7 @@ class SetModel:
         This is the prior of Smyth (2004), with no part of s^2 put down to sampling: sets share genes and noise, so
         their variances err together. The genes' variance is itself uncertain as far as they are correlated, by c.
         """
-        if not self.is_moderated:
+        if len(noise) < _LEAST_PEERS:
             return noise, df
         logs = np.log(noise / np.maximum(self.gene_variances, 1e-50))
         prior_df = np.minimum(1 + 2 / max(logs.var(), _TINY), df)

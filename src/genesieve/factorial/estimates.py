@@ -65,9 +65,6 @@ def estimates_of(fit: Fit, models: Sequence[StratumModel], top: StratumModel) ->
     centre[top.stratum.positions] = np.average(top.stratum.columns, axis=0, weights=weights)
     members = indicators(design.variables.cells(design.factors)[1]).T
     is_counts = prepared.transform.kind == "counts"
-    absent = np.zeros((len(members), len(fit.mean)), bool)
-    if prepared.has_gaps or is_counts:
-        absent = np.hstack(list(fit.over_parts(lambda part: members @ prepared.is_seen(part) == 0, "Finding absences")))
     by_sample = weights_by_sample(models)
     centred = design.columns - np.average(design.columns, axis=0, weights=by_sample)
     return Estimates(
@@ -76,7 +73,7 @@ def estimates_of(fit: Fit, models: Sequence[StratumModel], top: StratumModel) ->
         coefficients=coefficients,
         centre=centre,
         level_variance=None if top.stratum.pieces else top.noise.variances.mean(axis=0) / weights.sum(),
-        absent=absent,
+        absent=prepared.empty_cells(members),
         bounded=is_counts or prepared.absences is not None,
         metric=np.linalg.qr(centred * np.sqrt(by_sample)[:, None])[1],
         noise=[model.noise for model in models],

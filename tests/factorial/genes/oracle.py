@@ -26,6 +26,14 @@ class Layout:
     subjects: np.ndarray | None = None
 
 
+@dataclass
+class Hidden:
+    factors: np.ndarray  # as rows
+    slopes: np.ndarray
+    p: np.ndarray
+    width: float = 1
+
+
 class LeastSquares:
     """(1), on the weighted scale."""
 
@@ -60,16 +68,24 @@ class LeastSquares:
             self.df[gene] = rows.sum() - rank
         self.sums = np.sum(self.r**2, axis=0)
 
-    def by_group(self):
-        """S_gc and m_gc, as groups x genes."""
+    def by_group(self, hidden=None):
+        """S_gc and m_gc, as groups x genes; by (5c) and (5d) where there are `hidden` factors."""
+        damping = np.eye(len(self.r)) - self.hat
+        p = np.ones(self.m)
+        if hidden:
+            p = hidden.p
+            damping -= hidden.factors.T @ np.diag(1 - p[: len(hidden.factors)]) @ hidden.factors
+        r = damping @ self.r * self.present if hidden else self.r
         groups = self.layout.groups
         sums, df = np.zeros((2, groups.max() + 1, len(self.df)))
         for group in range(len(sums)):
             rows = groups == group
-            sums[group] = np.sum(self.r[rows] ** 2, axis=0)
-            df[group] = np.maximum(np.sum(1 - np.diag(self.hat)[rows]) - np.sum(~self.present[rows], axis=0), 0)
-        df *= self.df / df.sum(axis=0)
-        return sums, np.where(sums > 1e-16 * self.sums, df.round(9), 0)
+            sums[group] = np.sum(r[rows] ** 2, axis=0)
+            df[group] = np.maximum(np.sum(np.diag(damping)[rows]) - np.sum(~self.present[rows], axis=0), 0)
+        df *= self.df * p.mean() / df.sum(axis=0)
+        kappa = p.sum() / np.sum(p**2)
+        shows_noise = self.by_group()[1] > 0 if hidden else sums > 1e-16 * self.sums
+        return kappa**2 * sums * shows_noise, kappa * df.round(9) * shows_noise
 
 
 def log_chi_square(df):
@@ -121,6 +137,11 @@ def independent_genes(fit, level):
     return 1 / np.clip(inverse, 1 / len(level), 1)
 
 
+def sure_genes(independent, m):
+    """(9b)."""
+    return max(independent / (1 + CONSTANTS.unsure_correlation / (m - 1)), 1)
+
+
 def sample_weights(fit, level):
     """(2)."""
     d0, s0 = prior(fit.sums, fit.df, level)
@@ -129,7 +150,7 @@ def sample_weights(fit, level):
     covariance = y @ y.T / len(level)
     free = np.eye(len(y)) - fit.removed @ fit.removed.T
     precision = free @ np.linalg.inv(covariance + np.trace(covariance) / len(level) * np.eye(len(y))) @ free
-    variances = (1 - np.diag(fit.hat)) / np.diag(precision)
+    variances = np.diag(free) / np.diag(precision)
     return 1 / np.maximum(1, variances / (CONSTANTS.sound_sample * np.median(variances[variances > 1e-9])))
 
 
@@ -147,40 +168,53 @@ def group_weights(fit, level):
     for _ in range(10):
         totals = np.sum(sums / ratios[:, None], axis=0) + d0 * s0
         ratios = np.sum(sums / totals, axis=1) / df
-        ratios /= stats.gmean(ratios, weights=df)
-    errors = 2 / (df * independent_genes(fit, level))
-    t2 = max(np.var(np.log(ratios), ddof=1) - errors.mean(), 0)
+        ratios /= np.average(ratios, weights=df)
+    errors = 2 / (df * sure_genes(independent_genes(fit, level), fit.m))
+    t2 = max(np.var(ratios, ddof=1) - errors.mean(), 0)
     weights = np.ones(len(known))
-    weights[known] = np.exp(-np.log(ratios) * t2 / (t2 + errors))
+    weights[known] = 1 / (1 + (ratios - 1) * t2 / (t2 + errors))
     return weights[fit.layout.groups]
 
 
 def hidden_factors(fit, level):
-    """(5a) and (5b): the factors as rows, A, rho and the inflation; or None."""
+    """(5a) and (5b). None where there are no factors, or they are left in."""
     s2 = moderated(fit.sums, fit.df, level)[0]
     r = fit.r / np.sqrt(s2)
     z = fit.z / np.sqrt(s2)
     seen = fit.present.mean(axis=0)
     f = np.mean(z**2, axis=0) * seen
-    for _ in range(2):
-        a = 1 / (1 + f / CONSTANTS.responding_f)
+    most = min(int(CONSTANTS.factor_share * fit.m), fit.m - CONSTANTS.least_dimensions_left)
+    for _ in range(3):
+        a = 1 / (1 + (f / stats.f.isf(CONSTANTS.responding_p, fit.d, fit.m)) ** 3)
         sizes, axes = np.linalg.eigh(sum(a[g] * np.outer(r[:, g], r[:, g]) for g in range(len(a))))
         sizes = sizes[::-1][: fit.m]
-        edge = sizes.mean() * (1 + np.sqrt(fit.m * np.sum(a**2)) / a.sum()) ** 2 * fit.m / fit.df.mean()
-        k = min(np.sum(sizes > edge), int(CONSTANTS.factor_share * fit.m))
+        edge = (1 + np.sqrt(fit.m * np.sum(a**2)) / a.sum()) ** 2 * fit.m / fit.df.mean()
+        k = 0
+        while k < most and sizes[k] > edge * sizes[k:].mean():
+            k += 1
         if not k:
             return None
         factors = axes.T[::-1][:k]
         u = factors @ r
         slopes = sum(a[g] * np.outer(z[:, g], u[:, g]) for g in range(len(a))) @ np.diag(1 / sizes[:k])
         p = np.r_[sizes[k:].mean() / sizes[:k], np.ones(fit.m - k)]
-        inflation = 1 / p.mean()
-        left = np.sum((fit.r - factors.T @ factors @ fit.r) ** 2, axis=0)
-        left_df = fit.df * (1 - k / fit.m)
-        f = np.mean((z - slopes @ u) ** 2, axis=0) * seen * s2 / (inflation * moderated(left, left_df, level)[0])
+        hidden = Hidden(factors, slopes, p)
+        kappa = p.sum() / np.sum(p**2)
+        left = (fit.r - factors.T @ np.diag(1 - p[:k]) @ factors @ fit.r) * fit.present
+        sums = kappa**2 * np.sum(left**2, axis=0)
+        df = kappa * p.mean() * fit.df
+        adjusted = fit.z - slopes @ factors @ fit.r
+        wald = np.diag(adjusted.T @ np.linalg.inv(np.eye(fit.d) + slopes @ slopes.T) @ adjusted)
+        f = wald / fit.d * seen / moderated(sums, df, level)[0]
+    null = stats.f(fit.d, df.mean() + prior(sums, df, level)[0])
     steepness = np.sum(slopes**2) / fit.d / (np.mean(p**2) / p.mean() ** 2 - 1)
-    null_median = stats.f.median(fit.d, fit.m - k + prior(left, left_df, level)[0])
-    return factors, slopes, 1 / max(1, steepness, (np.median(f) / null_median) ** 2), inflation
+    count = k * fit.d
+    bulk = CONSTANTS.slopes_of_the_bulk
+    if (count * steepness + bulk * np.median(f) / null.median()) / (count + bulk) > CONSTANTS.most_excess:
+        return None
+    quiet = f[null.sf(f) >= CONSTANTS.responding_p]
+    hidden.width = max(np.median(quiet) / null.ppf((1 - CONSTANTS.responding_p) / 2), 1)
+    return hidden
 
 
 def visits(fit, level, independent):
@@ -219,7 +253,7 @@ def spread(sums, df):
 
 
 def shuffled_tail(fit, level, uncertainty):
-    """t, p0 and b of (7), or None where no shuffles are made."""
+    """t, x0 and xi of (7), or None where no shuffles are made."""
     leverage = np.diag(fit.effects @ fit.effects.T) + 1 / len(fit.r)
     if leverage.max() < 1 / CONSTANTS.thin_cell and fit.present.all():
         return None
@@ -242,9 +276,12 @@ def shuffled_tail(fit, level, uncertainty):
         shuffled[rows, draw] = values[rows, gene][np.argsort(rng.random(len(rows))[rows])]
     depths = np.sort(-np.log(p_values(shuffled, genes)))[::-1]
     k = round(t * len(genes))
-    x = depths[k]
-    e = np.mean(depths[:k] - x)
-    return t, np.exp(1 / np.sqrt(k) - x), max(1, e * (1 - 1 / np.sqrt(k)))
+    x0 = depths[k]
+
+    def beyond_one(xi):
+        return np.mean(np.log((1 + xi * depths[:k]) / (1 + xi * x0)) / xi) - 1
+
+    return t, x0, optimize.brentq(beyond_one, 1e-7, 100) if beyond_one(1e-7) > 0 else 1e-7
 
 
 class Model:
@@ -277,25 +314,17 @@ class Model:
             self.hidden = hidden_factors(learnt, level[pilot])
 
         self.fit = fit = LeastSquares(layout, values, weights)
-        sums, df = fit.by_group()
+        sums, df = fit.by_group(self.hidden)
         sums = sums * self.epsilon
         self.group_df = df = df * self.epsilon
-        s2, self.gene_df = moderated(sums.sum(axis=0), df.sum(axis=0), level)
         lent = 0
         if self.hidden:
-            factors, slopes, rho, inflation = self.hidden
-            u = factors @ fit.r
-            lent = rho * slopes @ u
-            left = sums.sum(axis=0) * (1 - np.sum(u**2, axis=0) / fit.sums)
-            adjusted, adjusted_df = moderated(left, df.sum(axis=0) * (1 - len(factors) / fit.m), level)
-            stays = (1 - rho) ** 2
-            s2 = stays * s2 + (1 - stays) * inflation * adjusted  # (5d)
-            self.gene_df = stays * self.gene_df + (1 - stays) * adjusted_df
-            by_chance = len(factors) / fit.m
-            beyond = (np.mean(np.sum(u**2, axis=0) / fit.sums) - by_chance) / (1 - by_chance)
-            self.gene_df = 1 / (1 / self.gene_df + CONSTANTS.unsure_factors * (1 - stays) * beyond**2)
-        self.nu, self.gamma2 = spread(sums[:, pilot], df[:, pilot])
-        self.variances = s2 * (self.nu + sums * df.sum(axis=0) / sums.sum(axis=0)) / (self.nu + df)  # (8)
+            lent = self.hidden.slopes @ self.hidden.factors @ fit.r
+            self.shape = self.shape + self.hidden.slopes @ self.hidden.slopes.T
+            sums = sums * self.hidden.width
+        s2, self.gene_df = moderated(sums.sum(axis=0), df.sum(axis=0), level)
+        self.nu, self.gamma2 = spread(*(self.epsilon * each for each in learnt.by_group()))
+        self.variances = s2 * (self.nu + (df > 0) * sums * df.sum(axis=0) / sums.sum(axis=0)) / (self.nu + df)  # (8)
         if absences is not None:
             filled, known = absences
             own = self.variances[groups]
@@ -308,17 +337,27 @@ class Model:
             df = self.f_test(np.eye(fit.d))[1]
             self.tail = shuffled_tail(learnt, level[pilot], np.median(1 / df - 1 / self.gene_df))
 
-    def raised(self, p):
-        """(7)."""
+    def raised(self, p, wald):
+        """(7), for tests with these values of r F."""
         if self.tail is None:
             return p
-        t, p0, b = self.tail
+        t, x0, xi = self.tail
+        x = -np.log(p)
         bulk = CONSTANTS.bulk_p
-        between = bulk * (p / bulk) ** (np.log(t / bulk) / np.log(p0 / bulk))
-        raised = np.maximum(p, np.where(p < p0, t * (p / p0) ** (1 / b), np.where(p < bulk, between, p)))
-        held = np.eye(self.groups.max() + 1)[self.groups].T @ (self.fit.effects @ self.z) ** 2
-        applies = (held.max(axis=0) > CONSTANTS.one_group_share * held.sum(axis=0)) | ~self.fit.present.all(axis=0)
-        return np.where(applies, raised, p)
+        between = bulk * (p / bulk) ** (np.log(t / bulk) / (-x0 - np.log(bulk)))
+        beyond = t * ((1 + xi * np.maximum(x, x0)) / (1 + xi * x0)) ** (-1 / xi)
+        raised = np.maximum(p, np.where(x > x0, beyond, np.where(p < bulk, between, p)))
+        return np.where(self.held_by_one_group() > CONSTANTS.one_group_share * wald, raised, p)
+
+    def held_by_one_group(self):
+        roots = np.sqrt(self.fit.weights)
+        held = []
+        for z, presence in zip(self.z.T, self.fit.presence.T, strict=True):
+            effects = self.fit.effects @ z / roots
+            weights = self.fit.weights * presence
+            deviations = effects - np.average(effects, weights=weights)
+            held.append(np.bincount(self.groups, weights * deviations**2).max())
+        return held / (self.variances.mean(axis=0) * np.diag(self.shape).mean())
 
     def term_test(self, term):
         owners = np.concatenate([[name] * columns.shape[1] for name, columns in self.fit.layout.terms.items()])
@@ -352,18 +391,19 @@ class Model:
         whitened = np.linalg.inv(linalg.sqrtm(test @ self.shape @ test.T)) @ test
         scores = whitened @ self.z / np.sqrt(self.variances.mean(axis=0))
         sizes, axes = np.linalg.eigh(scores @ scores.T / scores.shape[1])
-        largest = 1 + np.sqrt(len(test) / self.independent)
+        largest = 1 + np.sqrt(len(test) / sure_genes(self.independent, self.fit.m))
         leads = (sizes > sizes.mean()) & (sizes > CONSTANTS.leading_variance * largest**2) & self.learns
         return linalg.orth(whitened.T @ axes[:, leads]).T if leads.any() else None, largest
 
     def p_values(self, test):
+        """Those of F alone, and those joined with the leading directions'."""
         f, df = self.f_test(test)
-        p = self.raised(stats.f.sf(f, len(test), df))
+        p = self.raised(stats.f.sf(f, len(test), df), len(test) * f)
         leading, largest = self.leading(test)
         if leading is None:
-            return p
+            return p, p
         f, df = self.f_test(leading)
-        return joined([p], [self.raised(stats.f.sf(f / largest, len(leading), df))])
+        return p, joined([p], [self.raised(stats.f.sf(f / largest, len(leading), df), len(leading) * f)])
 
     def difference(self, weights):
         """A weighted sum of the coefficients, by gene: its value, variance and degrees of freedom."""
@@ -376,10 +416,10 @@ def benjamini_hochberg(p):
     return stats.false_discovery_control(np.minimum(p, 1))
 
 
-def joined(broad, narrow):
+def joined(broad, narrow, learn=True):
     """(12)."""
     tests = [*broad, *narrow]
-    found = [set(np.flatnonzero(benjamini_hochberg(p) <= 0.05)) for p in tests]
+    found = [set(np.flatnonzero(benjamini_hochberg(p) <= 0.05)) if learn else set() for p in tests]
     starts = [CONSTANTS.broad_credit] * len(broad) + [1] * len(narrow)
     best = max(range(len(tests)), key=lambda test: starts[test] + len(found[test]))
     credit = np.add(starts, [len(own if test == best else own - found[best]) for test, own in enumerate(found)])
@@ -419,19 +459,19 @@ def false_share(p, independent):
     return np.interp(p, tails[::-1], (2 * wrong / tails)[::-1])
 
 
-def judged(p, models, overall_q=0):
-    """q of (15), and p_whole of (14)."""
+def judged(p, plain, models, overall_q=0):
+    """q of (15), and p_whole of (14), which takes the `plain` p-values."""
     independent = min(*(model.independent for model in models), CONSTANTS.most_independent, len(p))
     m = min(model.fit.m for model in models)
-    shape = max(independent / (1 + CONSTANTS.unsure_correlation / (m - 1)), 1)
-    best = p
+    shape = sure_genes(independent, m)
+    best = plain
     if m < CONSTANTS.least_residual_df:
-        scores = stats.norm.isf(p / 2)
+        scores = stats.norm.isf(plain / 2)
         best = 2 * stats.norm.sf(
             scores / np.clip(np.median(scores) / stats.halfnorm.median(), 1, CONSTANTS.widest_null)
         )
     simes = np.min(np.sort(best) * len(p) / np.arange(1, len(p) + 1))
-    brown = stats.gamma.sf(np.mean(-np.log(p)), shape, scale=1 / shape)
+    brown = stats.gamma.sf(np.mean(-np.log(plain)), shape, scale=1 / shape)
     whole = min(simes / CONSTANTS.best_genes_share, brown / (1 - CONSTANTS.best_genes_share), 1)
     q = benjamini_hochberg(p * false_share(p, independent))
     return np.max(np.broadcast_arrays(q, p, whole, overall_q), axis=0), whole
@@ -445,12 +485,13 @@ def gene_table(models):
         by_term |= own
         wholes.append(model.p_values(np.eye(model.fit.d)))
         narrow += own.values() if len(own) > 1 else []
-    columns = {"p": joined(wholes, narrow)}
-    columns["q"] = judged(columns["p"], models)[0]
+    plain = joined([p for p, _ in wholes], [p for p, _ in narrow], learn=False)
+    columns = {"p": joined([p for _, p in wholes], [p for _, p in narrow])}
+    columns["q"] = judged(columns["p"], plain, models)[0]
     term_p = {}
-    for term, p in by_term.items():
+    for term, (plain, p) in by_term.items():
         columns[f"p.{term}"] = p
-        columns[f"q.{term}"], term_p[term] = judged(p, models, columns["q"])
+        columns[f"q.{term}"], term_p[term] = judged(p, plain, models, columns["q"])
     return columns, term_p
 
 
@@ -464,7 +505,7 @@ def correlation(within, between, within_weights, between_weights):
         rows = subjects == subject
         covariance += np.mean((within.fit.effects[rows] @ inner @ within.scaled[rows]) * loading * residuals)
     covariance *= len(between.scaled) / between.fit.m
-    return np.clip(covariance / np.sqrt((inner @ within.shape @ inner) * (outer @ outer)), 0, 1)
+    return np.clip(covariance / np.sqrt((inner @ within.shape @ inner) * (outer @ between.shape @ outer)), 0, 1)
 
 
 def contrast(models, weights, overall_q, min_change=0):
@@ -480,8 +521,8 @@ def contrast(models, weights, overall_q, min_change=0):
     p = sum(stats.t.sf((np.abs(difference) + shift) / error, df) for shift in (min_change, -min_change))
     # Each stratum's tail counts by its share of the variance.
     shares = np.array([part for _, part, _ in parts]) / sum(part for _, part, _ in parts)
-    p = np.prod([model.raised(p) for model in involved] ** shares, axis=0)
-    q = np.maximum(benjamini_hochberg(p), overall_q) if min_change else judged(p, models, overall_q)[0]
-    margin = stats.t.ppf(0.975, df) * error
+    p = np.prod([model.raised(p, difference**2 / variance) for model in involved] ** shares, axis=0)
+    q = np.maximum(benjamini_hochberg(p), overall_q) if min_change else judged(p, p, models, overall_q)[0]
+    margin = stats.t.ppf(0.975, df.round(2)) * error
     interval = {"lower": difference - margin, "upper": difference + margin}
     return {"difference": difference, **interval, "t": difference / error, "p": p, "q": q}

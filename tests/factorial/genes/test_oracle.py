@@ -100,7 +100,8 @@ def drifting_visits(rng):
 
 def pairs(rng):
     design = crossed(1, subject=12, a=2).eval("b = subject // 7")
-    return messy(rng, design) + rng.standard_normal((12, GENES))[design["subject"]], design, {"subject": "subject"}
+    values = messy(rng, design, hidden=2) + rng.standard_normal((12, GENES))[design["subject"]]
+    return values, design, {"subject": "subject"}
 
 
 def three_residual_dimensions(rng):
@@ -191,10 +192,9 @@ def assert_agree(table, expected):
     for name, values in expected.items():
         if name[0] in "pq":
             np.testing.assert_allclose(np.log(table[name]), np.log(values), rtol=2e-4, atol=2e-4, err_msg=name)
-        elif name in ("lower", "upper"):  # the package rounds the degrees of freedom of their quantile
+        elif name in ("lower", "upper"):
             margin = table[name] - table["difference"]
-            # Degrees of freedom rounded to two decimals move a margin by up to 0.3% where there are two.
-            np.testing.assert_allclose(margin, values - expected["difference"], rtol=3e-3, err_msg=name)
+            np.testing.assert_allclose(margin, values - expected["difference"], rtol=1e-3, err_msg=name)
         else:
             np.testing.assert_allclose(table[name], values, rtol=2e-4, atol=1e-5, err_msg=name)
 
@@ -244,15 +244,16 @@ def test_every_part_acts_in_some_case():
     model = both_of(unequal_groups).models[0]
     assert model.sample_weights[1] < 0.4
     assert np.ptp(np.log(model.group_weights)) > 0.2
-    assert len(model.hidden[0]) >= 2
+    assert len(model.hidden.factors) >= 2
     assert model.nu < 30
     assert model.gamma2 > 0.2
     assert model.leading(model.term_test("a"))[0] is not None
-    assert both_of(effects_along_the_noise).models[0].hidden[2] < 0.5
-    assert both_of(most_genes_respond).models[0].hidden[2] < 0.5
-    assert both_of(thin_cells_and_outliers).models[0].raised(1e-8).max() > 1e-7
-    assert both_of(gaps).models[0].hidden
-    assert both_of(pairs).models[0].hidden
+    assert not both_of(effects_along_the_noise).models[0].hidden
+    assert not both_of(most_genes_respond).models[0].hidden
+    assert any(model.hidden and model.hidden.width > 1.05 for case in CASES for model in both_of(case).models)
+    assert both_of(thin_cells_and_outliers).models[0].raised(1e-8, 0).max() > 1e-7
+    assert both_of(absences).models[0].hidden
+    assert any(model.hidden for model in both_of(pairs).models)
     assert both_of(absences).result.preparation["absence"]
     assert (both_of(counts).models[0].group_df == 0).any()
     visits = both_of(drifting_visits).models[0]

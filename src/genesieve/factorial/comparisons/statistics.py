@@ -10,7 +10,7 @@ from scipy import special
 from genesieve.arrays import Floats
 from genesieve.cutoffs.fdr import benjamini_hochberg
 from genesieve.factorial.estimates import Estimates
-from genesieve.factorial.genes.lists import either, f_tail, judge
+from genesieve.factorial.genes.lists import either, f_tail, q_values, whole_p
 from genesieve.factorial.genes.noise import Noise
 from genesieve.factorial.model.fit import TINY
 from genesieve.intervals import t_multiplier
@@ -33,7 +33,8 @@ def contrast_statistics(
         q = benjamini_hochberg(tested.p)
     else:
         residual_df = min(noise.regression.residual_df for noise in estimates.noise)
-        q = judge(tested.p, estimates.independent_genes, residual_df)[0]
+        whole = whole_p(tested.p, estimates.independent_genes, residual_df)
+        q = q_values(tested.p, estimates.independent_genes, whole)
     q = np.maximum(q, overall_q)
     margin = t_multiplier(tested.df, level) * tested.error
     difference = tested.difference
@@ -78,12 +79,13 @@ def _t_test(weights: Floats, estimates: Estimates, min_change: float) -> _Tested
     df = df[:1] if (df == df[0]).all() else df
     difference = np.where(np.isnan(error), np.nan, weights @ estimates.coefficients)
     t = np.abs(difference) / error
+    wald = np.minimum(t, 1e150) ** 2
     if min_change:
         shift = min_change / error
         nominal = np.maximum(special.stdtr(df, shift - t) + special.stdtr(df, -shift - t), TINY)
     else:
-        nominal = f_tail(np.minimum(t, 1e150) ** 2, np.ones(1), df)
-    p = np.prod([noise.calibrated(nominal) ** (part / variance) for noise, part, _ in parts], axis=0)
+        nominal = f_tail(wald, np.ones(1), df)
+    p = np.prod([noise.calibrated(nominal, wald) ** (part / variance) for noise, part, _ in parts], axis=0)
     return _Tested(difference, error, df, p)
 
 

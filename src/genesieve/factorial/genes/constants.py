@@ -15,11 +15,14 @@ class Constants:
     sound_sample: float = 1.25
     # The share of the residual dimensions that hidden factors may take. The rest must give each gene's variance.
     factor_share: float = 0.5
-    # A gene with this F counts half in finding the hidden factors, so that quiet genes decide what is noise.
-    responding_f: float = 4.0
-    # What factors leave behind differs from one experiment to the next. This much of it is counted in 1 / df, which
-    # brings real noise with strong factors to its stated rate.
-    unsure_factors: float = 0.02
+    # And this many dimensions are always left: in fewer, a factor may lie unseen and pass for an effect.
+    least_dimensions_left: int = 5
+    # A gene with this p-value counts half in finding the hidden factors, so that quiet genes decide what is noise.
+    responding_p: float = 0.01
+    # Factors are removed only if the effects exceed chance by less than this, along them and in the median gene.
+    most_excess: float = 4 / 3
+    # In that mean the median gene counts as so many slopes, so that a few, steep by chance, do not decide.
+    slopes_of_the_bulk: float = 50.0
     # The most squared skewness that is allowed for, which is that of a chi-square with four degrees of freedom.
     most_skewness: float = 2.0
     # In cells of fewer samples than this, or with gaps, outliers fill a cell often enough to bend the null's tail.
@@ -41,7 +44,7 @@ class Constants:
     null_genes: float = 10.0
     # No more genes than this count as independent, since the bulk of the p-values is only right to a few percent.
     most_independent: float = 200.0
-    # Few residual dimensions may miss the genes' correlation. With one more than this, the bulk counts half as many.
+    # Few residual dimensions may miss the genes' correlation. With one more than this, half as many genes count.
     unsure_correlation: float = 12.0
     # Fewer residual dimensions do not show how wide the null is, so the best genes must stand out of the bulk.
     least_residual_df: int = 4

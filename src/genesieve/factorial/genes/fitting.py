@@ -4,17 +4,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from genesieve.arrays import Floats, Ints, squares
+from genesieve.arrays import Floats, Ints
 from genesieve.factorial.genes.constants import CONSTANTS
 from genesieve.factorial.genes.hidden import Hidden, find_hidden
 from genesieve.factorial.genes.moderation import fit_prior
 from genesieve.factorial.genes.noise import Noise
 from genesieve.factorial.genes.pilot import Pilot, pilot_genes
 from genesieve.factorial.genes.samples import group_weights, sample_weights
-from genesieve.factorial.genes.tails import fit_tail, rests_on_one_group
+from genesieve.factorial.genes.tails import fit_tail, one_group_sums
 from genesieve.factorial.genes.variances import Spread, fit_spread, group_sums
 from genesieve.factorial.genes.visits import Visits, covariance_with_levels, fit_visits
-from genesieve.factorial.model.fit import TINY, Fit, stratum_values
+from genesieve.factorial.model.fit import Fit, stratum_values
 from genesieve.factorial.model.regression import Presence
 from genesieve.factorial.model.stratum import Stratum
 from genesieve.prepare.scan import column_parts
@@ -44,7 +44,7 @@ class _LeastSquares:
 
     coordinates: Floats
     level: Floats
-    scores: Floats  # of the residuals, on the hidden factors
+    owed: Floats  # by the coordinates to the hidden factors
     sums: Floats  # of squares, by group
     df: Floats
     thinning: Floats  # how much gaps within rows raise the variance of the rows
@@ -78,10 +78,13 @@ def _fit_stratum(fit: Fit, stratum: Stratum, between: StratumModel | None) -> St
         hidden = find_hidden(pilot)
 
     plain = _fit_genes(fit, pilot, groups, hidden)
-    variances, df, gene_df, spread = _variances(fit, plain, chosen, hidden, visits, regression.residual_df)
+    # From the plain residuals: taking factors out mixes the groups, and would hide how far they differ.
+    sums, df = group_sums(regression.leverage, groups, pilot.fitted, pilot.present)
+    spread = fit_spread(sums, df * visits.sphericity)
+    variances, df, gene_df = _variances(fit, plain, spread, hidden, visits)
     if fit.prepared.absences is not None:
         plain = _with_absences(fit, pilot, plain, variances, groups)
-    coordinates = plain.coordinates - hidden.removed * hidden.slopes @ plain.scores
+    coordinates = plain.coordinates - plain.owed
 
     solver = np.zeros((fit.design.columns.shape[1], regression.effects))
     solver[stratum.positions] = pilot.solver
@@ -92,7 +95,7 @@ def _fit_stratum(fit: Fit, stratum: Stratum, between: StratumModel | None) -> St
     noise = Noise(
         regression=regression,
         solver=solver,
-        shape=visits.shape,
+        shape=visits.shape @ hidden.shape,  # one of the two is the identity
         with_between=with_between,
         groups=groups,
         variances=variances,
@@ -106,7 +109,7 @@ def _fit_stratum(fit: Fit, stratum: Stratum, between: StratumModel | None) -> St
         df = noise.variance_along(np.eye(regression.effects))[1]
         noise = replace(noise, calibration=fit_tail(pilot, float(np.nanmedian(1 / df - 1 / noise.gene_df))))
     if noise.calibration is not None:
-        noise = replace(noise, calibrated_genes=rests_on_one_group(noise, coordinates))
+        noise = replace(noise, one_group=one_group_sums(noise, coordinates))
     return StratumModel(stratum, coordinates, fit.mean + plain.level, noise, hidden, by_sample, pilot)
 
 
@@ -119,8 +122,8 @@ def _fit_genes(fit: Fit, pilot: Pilot, groups: Ints, hidden: Hidden) -> _LeastSq
     stratum = pilot.stratum
     regression = pilot.regression
     genes = len(fit.mean)
-    coordinates = np.empty((regression.effects, genes))
-    scores = np.empty((len(hidden.factors), genes))
+    leverage = regression.leverage + hidden.leverage
+    coordinates, owed = np.zeros((2, regression.effects, genes))
     sums, df = np.empty((2, groups.max() + 1, genes))
     level = np.empty(genes)
     thinning = np.ones(genes)
@@ -133,16 +136,19 @@ def _fit_genes(fit: Fit, pilot: Pilot, groups: Ints, hidden: Hidden) -> _LeastSq
         present = ~np.isnan(values) if fit.prepared.has_gaps else None
         fitted = regression.fit(values)
         coordinates[:, part] = fitted.coordinates
-        scores[:, part] = hidden.factors @ fitted.residuals
         level[part] = fitted.mean
-        sums[:, part], df[:, part] = group_sums(regression, groups, fitted, present)
+        sums[:, part], df[:, part] = group_sums(regression.leverage, groups, fitted, present)
+        if len(hidden.factors):
+            shows_noise = df[:, part] > 0
+            left, owed[:, part] = hidden.removed_from(fitted, present)
+            sums[:, part], df[:, part] = (each * shows_noise for each in group_sums(leverage, groups, left, present))
         if present is None:
             return np.empty(0, int), np.empty((len(groups), 0), bool)
         gappy = np.flatnonzero(~present.all(axis=0))
         return part.start + gappy, present[:, gappy]
 
     positions, masks = zip(*fit.over_parts(fit_part, "Weighing"), strict=True)
-    return _LeastSquares(coordinates, level, scores, sums, df, thinning, np.concatenate(positions), np.hstack(masks))
+    return _LeastSquares(coordinates, level, owed, sums, df, thinning, np.concatenate(positions), np.hstack(masks))
 
 
 def _with_absences(fit: Fit, pilot: Pilot, plain: _LeastSquares, variances: Floats, groups: Ints) -> _LeastSquares:
@@ -165,36 +171,13 @@ def _with_absences(fit: Fit, pilot: Pilot, plain: _LeastSquares, variances: Floa
 
 
 def _variances(
-    fit: Fit, plain: _LeastSquares, chosen: Ints, hidden: Hidden, visits: Visits, residual_df: int
-) -> tuple[Floats, Floats, Floats, Spread]:
-    """Each gene's variance in each group (8), their degrees of freedom by group and by gene, and the spread."""
-    sums = plain.sums * (visits.sphericity / plain.thinning)
-    df = plain.df * visits.sphericity
+    fit: Fit, plain: _LeastSquares, spread: Spread, hidden: Hidden, visits: Visits
+) -> tuple[Floats, Floats, Floats]:
+    """Each gene's variance in each group (8), and their degrees of freedom by group and by gene."""
+    df = plain.df * (visits.sphericity * hidden.evenness)
+    sums = plain.sums * (visits.sphericity * hidden.evenness**2 * hidden.width / plain.thinning)
     residual = np.maximum(sums.sum(axis=0), _ROUND_OFF * fit.total)
-    on_factors = squares(plain.scores) / np.maximum(plain.sums.sum(axis=0), TINY)
-    kept = 1 - len(hidden.factors) / max(residual_df, 1)
-    variance, gene_df = _gene_variances(residual, df.sum(axis=0), on_factors, kept, hidden, fit.mean)
-    # The more of the variance the factors held, beyond that of any such dimensions, the more they can leave behind.
-    held = 1 - (1 - on_factors.mean()) / kept
-    unsure = hidden.variance_removed * CONSTANTS.unsure_factors * held**2
-    gene_df = gene_df / (1 + unsure * gene_df)
-    spread = fit_spread(sums[:, chosen], df[:, chosen])
-    return variance * plain.thinning * spread.ratios(sums, df), df, gene_df, spread
-
-
-def _gene_variances(
-    residual: Floats, df: Floats, on_factors: Floats, kept: float, hidden: Hidden, level: Floats
-) -> tuple[Floats, Floats]:
-    """The moderated variance (4), between its values with and without the hidden factors (5d); and its df.
-
-    `on_factors` is the factors' share of each `residual` sum of squares, and `kept` the share of `df` that they leave.
-    """
-    prior = fit_prior(residual, df, level)
-    variance = prior.variance(residual, df)
-    share = hidden.variance_removed
-    if not share:
-        return variance, df + prior.df
-    left = residual * np.maximum(1 - on_factors, _ROUND_OFF)
-    adjusted = fit_prior(left, kept * df, level)
-    variance = (1 - share) * variance + share * hidden.inflation * adjusted.variance(left, kept * df)
-    return variance, (1 - share) * (df + prior.df) + share * (kept * df + adjusted.df)
+    residual_df = df.sum(axis=0)
+    prior = fit_prior(residual, residual_df, fit.mean)
+    variances = prior.variance(residual, residual_df) * plain.thinning * spread.ratios(sums, df)
+    return variances, df, residual_df + prior.df

@@ -4,65 +4,109 @@ A gene's residuals show how it follows each factor, and the quiet genes show wha
 chance. That much is taken out of every gene's effects, after Leek and Storey (2007) and Gagnon-Bartsch et al. (2013).
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from scipy import special
 
-from genesieve.arrays import Floats, squares
+from genesieve.arrays import Bools, Floats, squares
 from genesieve.factorial.genes.constants import CONSTANTS
 from genesieve.factorial.genes.moderation import fit_prior
 from genesieve.factorial.genes.pilot import Pilot
+from genesieve.factorial.model.regression import Fitted
 from genesieve.linalg import spectrum
 
-_ROUNDS = 2  # the first knows the responding genes only by their plain F
+_ROUNDS = 3  # the first knows the responding genes only by their plain F
 
 
 @dataclass(frozen=True)
 class Hidden:
     factors: Floats  # factors x rows, orthonormal, among the residuals
-    slopes: Floats  # effects x factors
-    removed: float  # the share of the slopes that is taken for noise
-    inflation: float  # of an adjusted effect's variance, as its slopes are estimates
+    slopes: Floats  # effects x factors: what a gene's effects owe to each unit of its scores
+    precisions: Floats  # of the residual dimensions, the factors' first: 1 where there is no factor
+    width: float = 1.0  # what the variances are multiplied by, for factors that the residuals do not show
 
     @classmethod
     def none(cls, rows: int, effects: int) -> "Hidden":
-        return cls(np.empty((0, rows)), np.empty((effects, 0)), 0.0, 1.0)
+        return cls(np.empty((0, rows)), np.empty((effects, 0)), np.ones(1))
 
     @property
-    def variance_removed(self) -> float:
-        return 1 - (1 - self.removed) ** 2
+    def shape(self) -> Floats:
+        """Effects x effects: the covariance of the adjusted effects, to which the noise of the scores adds."""
+        return np.eye(len(self.slopes)) + self.slopes @ self.slopes.T
+
+    @property
+    def leverage(self) -> Floats:
+        """By row: the degrees of freedom that the factors take."""
+        return self._taken @ self.factors**2
+
+    @property
+    def evenness(self) -> float:
+        """Satterthwaite's factor on the degrees of freedom that are left, as they are of unequal weight."""
+        return float(self.precisions.sum() / np.sum(self.precisions**2))
+
+    def removed_from(self, fitted: Fitted, present: Bools | None) -> tuple[Fitted, Floats]:
+        """The genes' fit, with residuals that hold of each factor what the effects do; and what the effects owe (5c).
+
+        `present` marks the rows that have a value; None is all.
+        """
+        scores = self.factors @ fitted.residuals
+        residuals = fitted.residuals - (self.factors.T * self._taken) @ scores
+        if present is not None:
+            residuals *= present
+        return replace(fitted, residuals=residuals, df=fitted.df * self.precisions.mean()), self.slopes @ scores
+
+    @property
+    def _taken(self) -> Floats:
+        return 1 - self.precisions[: len(self.factors)]
 
 
 def find_hidden(pilot: Pilot) -> Hidden:
-    """Equations (5a) to (5c)."""
+    """The factors (5a), or none where real effects seem to run along them (5b)."""
     residuals = pilot.standardised
     effects = pilot.fitted.coordinates / np.sqrt(pilot.variances)
     df = pilot.regression.residual_df
-    # Gaps make a gene's effects noisier.
-    per_effect = pilot.present.mean(axis=0) / len(effects)
+    none = Hidden.none(len(residuals), len(effects))
+    most = min(int(CONSTANTS.factor_share * df), df - CONSTANTS.least_dimensions_left)
+    if most < 1:
+        return none
+    per_effect = pilot.present.mean(axis=0) / len(effects)  # gaps make a gene's effects noisier
     f = squares(effects) * per_effect
+    responding = special.fdtri(len(effects), df, 1 - CONSTANTS.responding_p)
     for _ in range(_ROUNDS):
-        weights = 1 / (1 + f / CONSTANTS.responding_f)
+        weights = 1 / (1 + (f / responding) ** 3)
         axes, sizes = spectrum(residuals * np.sqrt(weights))
+        sizes = sizes[-df:]
         edge = (1 + np.sqrt(df * np.sum(weights**2)) / weights.sum()) ** 2  # Marchenko and Pastur's
         edge *= df / pilot.fitted.df.mean()  # gaps thin out some dimensions more than others
-        count = min(int(np.sum(sizes > edge * sizes.sum() / df)), int(CONSTANTS.factor_share * df), len(sizes) - 1)
+        count = min(_count_beyond(edge, sizes, df), most)
         if count < 1:
-            return Hidden.none(len(residuals), len(effects))
-        factors = axes[-count:]
-        scores = factors @ residuals
-        slopes = (effects * weights) @ scores.T / sizes[-count:]
-        # The precision of each residual dimension, over that of the dimensions without a factor.
+            return none
+        scores = axes[-count:] @ residuals
         precisions = np.r_[sizes[:-count].sum() / (df - count) / sizes[-count:], np.ones(df - count)]
-        inflation = float(1 / precisions.mean())
-        left = np.maximum(pilot.sums - squares(scores) * pilot.variances, 0)
-        left_df = pilot.fitted.df * (1 - count / df)
-        prior = fit_prior(left, left_df, pilot.level)
-        variances = inflation * prior.variance(left, left_df) / pilot.variances
-        f = squares(effects - slopes @ scores) * per_effect / variances
-    # Real effects run along the same pathways as noise. They are suspected of it where the slopes are steeper than
-    # chance makes them, or where most genes still respond.
-    steepness = np.sum(slopes**2) / len(effects) / (np.mean(precisions**2) / precisions.mean() ** 2 - 1)
-    response = np.median(f) / special.fdtri(len(effects), df - count + prior.df, 0.5)
-    return Hidden(factors, slopes, float(1 / max(steepness, response**2, 1)), inflation)
+        hidden = Hidden(axes[-count:], (effects * weights) @ scores.T / sizes[-count:], precisions)
+        left, owed = hidden.removed_from(pilot.fitted, pilot.present)
+        sums = squares(left.residuals) * hidden.evenness**2
+        left_df = left.df * hidden.evenness
+        prior = fit_prior(sums, left_df, pilot.level)
+        whitened = np.linalg.inv(np.linalg.cholesky(hidden.shape)) @ (left.coordinates - owed)
+        f = squares(whitened) * per_effect / prior.variance(sums, left_df)
+    # Real effects run along the same pathways as noise, and would be removed with it. They are suspected of it where
+    # the slopes are steeper than chance makes them, or where most genes still respond.
+    steepness = np.sum(hidden.slopes**2) / len(effects) / (np.mean(precisions**2) / precisions.mean() ** 2 - 1)
+    null = partial(special.fdtri, len(effects), left_df.mean() + prior.df)
+    response = np.median(f) / null(0.5)
+    excess = np.average([steepness, response], weights=[hidden.slopes.size, CONSTANTS.slopes_of_the_bulk])
+    if excess > CONSTANTS.most_excess:
+        return none
+    # A factor can lie almost wholly among the effects. It then widens the quiet genes' tests, which shows its size.
+    quiet = 1 - CONSTANTS.responding_p
+    width = np.median(f[f <= max(null(quiet), f.min())]) / null(quiet / 2)
+    return replace(hidden, width=max(float(width), 1))
+
+
+def _count_beyond(edge: float, sizes: Floats, dimensions: int) -> int:
+    """How many of the rising eigenvalues, from the top, pass `edge` times the mean of those not yet taken."""
+    means = np.cumsum(sizes) / np.arange(dimensions - len(sizes) + 1, dimensions + 1)
+    return int(np.cumprod((sizes > edge * means)[:0:-1]).sum())

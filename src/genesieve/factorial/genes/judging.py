@@ -8,7 +8,7 @@ import numpy as np
 from genesieve.arrays import Floats
 from genesieve.factorial.genes.constants import CONSTANTS
 from genesieve.factorial.genes.fitting import StratumModel
-from genesieve.factorial.genes.lists import either, f_tail, judge
+from genesieve.factorial.genes.lists import either, f_tail, q_values, whole_p
 from genesieve.linalg import span
 
 
@@ -18,44 +18,55 @@ class GeneTests:
     term_p: dict[str, float]  # each term as a whole
 
 
+@dataclass(frozen=True)
+class _Test:
+    f: Floats
+    p: Floats  # of F alone, by which the test is judged as a whole
+    sharpened: Floats  # with the test along the leading directions, which were chosen by the data
+
+
 def run_gene_tests(models: Sequence[StratumModel]) -> GeneTests:
     independent_genes = min(model.independent_genes for model in models)
     residual_df = min(model.noise.regression.residual_df for model in models)
-    f, wholes = [], []
-    by_term: dict[str, list[Floats]] = {}
-    narrow = []
+
+    def judged(tests: Sequence[_Test], broad: int) -> tuple[Floats, Floats, float]:
+        whole = whole_p(either([test.p for test in tests], broad, learn=False), independent_genes, residual_df)
+        p = either([test.sharpened for test in tests], broad)
+        return p, q_values(p, independent_genes, whole), whole
+
+    wholes, narrow = [], []
+    by_term: dict[str, list[_Test]] = {}
     for model in models:
         terms = model.stratum.tests(model.noise.solver[model.stratum.positions])
-        tests = [*terms.values(), np.eye(len(model.coordinates))] if len(terms) > 1 else list(terms.values())
-        statistics, found = _p_values(model, tests)
-        f.append(statistics[-1])
-        wholes.append(found[-1])
-        narrow += found[:-1]
-        for term, p in zip(terms, found, strict=False):
-            by_term.setdefault(term, []).append(p)
-    overall = either([*wholes, *narrow], broad=len(wholes))
-    columns = {"f": np.fmax.reduce(f), "p": overall}
-    columns["q"], whole = judge(overall, independent_genes, residual_df)
+        rows = [*terms.values(), np.eye(len(model.coordinates))] if len(terms) > 1 else list(terms.values())
+        tests = _tested(model, rows)
+        wholes.append(tests[-1])
+        narrow += tests[:-1]
+        for term, test in zip(terms, tests, strict=False):
+            by_term.setdefault(term, []).append(test)
+    overall = judged([*wholes, *narrow], broad=len(wholes))
+    columns = {"f": np.fmax.reduce([test.f for test in wholes]), "p": overall[0], "q": overall[1]}
     term_p = {}
-    for term, parts in by_term.items():
-        p = either(parts, broad=len(parts))
-        q, term_p[term] = (columns["q"], whole) if p is overall else judge(p, independent_genes, residual_df)
+    for term, tests in by_term.items():
+        p, q, term_p[term] = overall if len(by_term) == 1 else judged(tests, broad=len(tests))
         columns |= {f"p.{term}": p, f"q.{term}": np.maximum(q, columns["q"])}
     return GeneTests(columns, term_p)
 
 
-def _p_values(model: StratumModel, tests: Sequence[Floats]) -> tuple[list[Floats], list[Floats]]:
-    """Each test's F, and its p-values, for which a gene is also tested along the test's leading directions."""
+def _tested(model: StratumModel, tests: Sequence[Floats]) -> list[_Test]:
+    """`tests` are orthonormal rows on the model's coordinates."""
     leading: Mapping[int, Floats] = {
         number: found for number, test in enumerate(tests) if (found := _leading(model, test)) is not None
     }
     statistics = model.noise.f_tests([*tests, *leading.values()], model.coordinates)
     calibrated = model.noise.calibrated
-    p = [calibrated(f_tail(*statistic)) for statistic in statistics[: len(tests)]]
-    for number, (f, *df) in zip(leading, statistics[len(tests) :], strict=True):
+    p = [calibrated(f_tail(f, rank, df), f * rank) for f, rank, df in statistics[: len(tests)]]
+    sharpened = list(p)
+    for number, (f, rank, df) in zip(leading, statistics[len(tests) :], strict=True):
         # The directions were chosen for their size, to which correlated noise has added.
-        p[number] = either([p[number], calibrated(f_tail(f / _largest_deviation(model, tests[number]), *df))])
-    return [f for f, *_ in statistics[: len(tests)]], p
+        along = calibrated(f_tail(f / _largest_deviation(model, tests[number]), rank, df), f * rank)
+        sharpened[number] = either([p[number], along])
+    return [_Test(statistics[number][0], p[number], sharpened[number]) for number in range(len(tests))]
 
 
 def _leading(model: StratumModel, test: Floats) -> Floats | None:
@@ -72,4 +83,4 @@ def _leading(model: StratumModel, test: Floats) -> Floats | None:
 
 def _largest_deviation(model: StratumModel, test: Floats) -> float:
     """That noise alone has in some direction of a test, by Marchenko and Pastur's law."""
-    return float(1 + np.sqrt(len(test) / model.independent_genes))
+    return float(1 + np.sqrt(len(test) / model.pilot.sure_genes))

@@ -9,6 +9,7 @@ from scipy import special
 from genesieve.arrays import Floats
 from genesieve.cutoffs.fdr import step_up
 from genesieve.factorial.genes.constants import CONSTANTS
+from genesieve.factorial.genes.pilot import sure_genes
 from genesieve.factorial.model.fit import TINY
 
 _SCORES = np.linspace(0, 12, 61)  # the edges of the bins of normal scores
@@ -34,18 +35,19 @@ def f_tail(f: Floats, df: Floats, residual_df: Floats) -> Floats:
     return np.exp(logs[below] + (places - below) * np.diff(logs)[below])
 
 
-def either(tests: Sequence[Floats], broad: int = 1) -> Floats:
+def either(tests: Sequence[Floats], broad: int = 1, learn: bool = True) -> Floats:
     """One p-value from several tests of the same genes, of which the first `broad` are the broadest (12).
 
-    The test that finds most genes gets a share of the level for each, and the others for each that they add.
+    If shares are to `learn`, the test that finds most genes gets one for each, and the others for each that they add.
     """
     if len(tests) == 1:
         return tests[0]
-    found = np.array([p <= _largest_discovery(p) for p in tests])
     credit = np.where(np.arange(len(tests)) < broad, CONSTANTS.broad_credit, 1)
-    best = np.argmax(credit + found.sum(axis=1))
-    credit = credit + np.sum(found & ~found[best], axis=1)
-    credit[best] += found[best].sum()
+    if learn:
+        found = np.array([p <= _largest_discovery(p) for p in tests])
+        best = np.argmax(credit + found.sum(axis=1))
+        credit = credit + np.sum(found & ~found[best], axis=1)
+        credit[best] += found[best].sum()
     stacked = np.array(tests)
     return np.minimum(np.fmin.reduce(stacked * (credit.sum() / credit)[:, None]), np.fmax.reduce(stacked))
 
@@ -56,22 +58,30 @@ def _largest_discovery(p: Floats) -> float:
     return float(small[passing].max(initial=0))
 
 
-def judge(p: Floats, independent_genes: float, residual_df: int) -> tuple[Floats, float]:
-    """Each gene's q-value (15), and the p-value of the test as a whole (14). NaN is a gene without a test."""
-    order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
-    q = np.full(len(p), np.nan)
-    if not len(order):
-        return q, 1.0
-    rising = p[order]
+def whole_p(p: Floats, independent_genes: float, residual_df: int) -> float:
+    """The p-value of a test as a whole (14), from its genes'. NaN is a gene without a test."""
+    rising = np.sort(p)[: np.count_nonzero(~np.isnan(p))]
+    if not len(rising):
+        return 1.0
     # The bulk is judged by Brown's (1975) form of Fisher's sum, and the best genes by Simes's rule.
     independent = min(independent_genes, CONSTANTS.most_independent, len(rising))
-    shape = max(independent / (1 + CONSTANTS.unsure_correlation / max(residual_df - 1, 1)), 1)
+    shape = sure_genes(independent, residual_df)
     bulk = special.gammaincc(shape, -shape * np.log(rising).mean())
     share = CONSTANTS.best_genes_share
     best = rising if residual_df >= CONSTANTS.least_residual_df else _beside_the_bulk(rising)
-    whole = float(np.clip(min(step_up(best)[0] / share, bulk / (1 - share)), TINY, 1))
-    q[order] = np.maximum(step_up(rising * false_share(rising, independent)), np.maximum(rising, whole))
-    return q, whole
+    simes = np.min(best / np.arange(1, len(best) + 1)) * len(best)
+    return float(np.clip(min(simes / share, bulk / (1 - share)), TINY, 1))
+
+
+def q_values(p: Floats, independent_genes: float, whole: float) -> Floats:
+    """Each gene's q-value (15), in a test whose p-value as a `whole` is given."""
+    order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
+    q = np.full(len(p), np.nan)
+    if len(order):
+        rising = p[order]
+        independent = min(independent_genes, CONSTANTS.most_independent, len(rising))
+        q[order] = np.maximum(step_up(rising * false_share(rising, independent)), np.maximum(rising, whole))
+    return q
 
 
 def _beside_the_bulk(rising: Floats) -> Floats:

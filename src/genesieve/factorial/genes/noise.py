@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from genesieve.arrays import Bools, Floats, Ints, squares
+from genesieve.arrays import Floats, Ints, squares
+from genesieve.factorial.genes.constants import CONSTANTS
 from genesieve.factorial.genes.variances import Spread
 from genesieve.factorial.model.fit import TINY
 from genesieve.factorial.model.regression import UNDETERMINED, Presence, Regression, wald_sums
@@ -32,14 +33,16 @@ class Noise:
     incomplete: Ints  # the genes with gaps
     present: Presence  # rows x those genes
     calibration: Floats | None = None  # see `tails.fit_tail`
-    calibrated_genes: Bools | None = None  # those that it applies to; None is all
+    one_group: Floats | None = None  # see `tails.one_group_sums`; None applies the calibration to every test
 
-    def calibrated(self, p: Floats) -> Floats:
-        """The genes' p-values, raised where the null's tail is heavier than the F distribution's (7)."""
+    def calibrated(self, p: Floats, wald: Floats) -> Floats:
+        """The genes' p-values, raised to the null's true tail where one group could give their `wald` sums (7)."""
         if self.calibration is None:
             return p
         raised = np.maximum(p, np.exp(np.interp(np.log(p), *np.log(self.calibration))))
-        return raised if self.calibrated_genes is None else np.where(self.calibrated_genes, raised, p)
+        if self.one_group is None:
+            return raised
+        return np.where(self.one_group > CONSTANTS.one_group_share * wald, raised, p)
 
     def f_tests(self, tests: Sequence[Floats], coordinates: Floats) -> list[tuple[Floats, Floats, Floats]]:
         """For each test, given as orthonormal rows on z: the genes' F (10) and its two degrees of freedom.

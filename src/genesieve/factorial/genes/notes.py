@@ -19,11 +19,9 @@ def weights_by_sample(models: Sequence[StratumModel]) -> Floats:
 
 
 def findings(models: Sequence[StratumModel]) -> dict[str, Any]:
-    """`hidden_factors`, the share of their effect that was `removed`, and how many `samples_weighted` down."""
-    hidden = max((model.hidden for model in models), key=lambda one: len(one.factors) * one.removed)
+    """How many `hidden_factors` were removed, and how many `samples_weighted` down."""
     return {
-        "hidden_factors": len(hidden.factors),
-        "removed": hidden.removed,
+        "hidden_factors": max(len(model.hidden.factors) for model in models),
         "samples_weighted": int(np.sum(weights_by_sample(models) < _NOISY)),
     }
 
@@ -38,8 +36,6 @@ def model_notes(models: Sequence[StratumModel], samples: pd.Index) -> list[str]:
             f"{weights.min():.2g}: {listing(weights.index, 5)}."
         )
     if found["hidden_factors"]:
-        notes.append(
-            f"The residuals show {counted(found['hidden_factors'], 'hidden factor')}. Of what the effects share with "
-            f"that, {found['removed']:.0%} was taken for noise and removed."
-        )
+        factors = counted(found["hidden_factors"], "hidden factor")
+        notes.append(f"The residuals show {factors}, such as batches, for which the effects and means are adjusted.")
     return notes

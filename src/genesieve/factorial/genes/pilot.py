@@ -21,6 +21,11 @@ def pilot_genes(totals: Floats, samples: int) -> Ints:
     return np.sort(np.argsort(totals)[np.linspace(0, len(totals) - 1, count).round().astype(int)])
 
 
+def sure_genes(independent_genes: float, residual_df: int) -> float:
+    """How many independent genes can be relied on, given that few residual dimensions may miss a correlation (9b)."""
+    return max(independent_genes / (1 + CONSTANTS.unsure_correlation / max(residual_df - 1, 1)), 1)
+
+
 @dataclass(frozen=True)
 class Pilot:
     stratum: Stratum
@@ -79,3 +84,7 @@ class Pilot:
         concentration = np.sum(np.square(gram / np.trace(gram)))
         mean_square = (concentration - 1 / df) * df**2 / ((df - 1) * (df + 2))
         return float(1 / np.clip(mean_square, 1 / residuals.shape[1], 1))
+
+    @property
+    def sure_genes(self) -> float:
+        return sure_genes(self.independent_genes, self.regression.residual_df)

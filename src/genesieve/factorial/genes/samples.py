@@ -16,8 +16,7 @@ _ROUND_OFF = 1e-6
 def sample_weights(pilot: Pilot) -> Floats:
     """By row: 1, or less for a row that the other rows predict badly (2).
 
-    The effects are left in, so that of two replicates the bad one can be told. They could add as much as the row's
-    leverage to its variance, which is therefore taken off.
+    The effects are left in, so that of two replicates the bad one can be told, and no sample's cell sways its weight.
     """
     regression = pilot.regression
     values = pilot.fitted.residuals + regression.model @ pilot.fitted.coordinates
@@ -25,8 +24,8 @@ def sample_weights(pilot: Pilot) -> Floats:
     values = values / np.sqrt(pilot.prior.variance(squares(values), dimensions) * values.shape[1])
     axes, sizes = spectrum(values)
     ridge = max(sizes.sum(), TINY) / values.shape[1]
-    free = 1 - regression.leverage
-    outside = np.maximum(free + squares(regression.model.T) - squares(axes), 0)
+    free = 1 - regression.leverage + squares(regression.model.T)
+    outside = np.maximum(free - squares(axes), 0)
     precision = outside / ridge + (1 / (sizes + ridge)) @ axes**2
     judged = free > _ROUND_OFF
     variances = np.where(judged, free / np.maximum(precision, TINY), 0)
@@ -35,7 +34,7 @@ def sample_weights(pilot: Pilot) -> Floats:
 
 def group_weights(pilot: Pilot, groups: Ints) -> Floats:
     """By row: one over its group's variance, shrunk by as much as so few independent genes leave it uncertain (3)."""
-    sums, df = group_sums(pilot.regression, groups, pilot.fitted, pilot.present)
+    sums, df = group_sums(pilot.regression.leverage, groups, pilot.fitted, pilot.present)
     df = df.mean(axis=1)
     known = (df > _ROUND_OFF) & sums.any(axis=1)
     if known.sum() < 2:
@@ -45,10 +44,9 @@ def group_weights(pilot: Pilot, groups: Ints) -> Floats:
     variances = np.ones(len(df))
     for _ in range(_ROUNDS):
         variances = sums @ (1 / ((1 / variances) @ sums + pilot.prior.sums + TINY)) / df
-        variances /= np.exp(np.average(np.log(variances), weights=df))
-    logs = np.log(variances)
-    errors = 2 / (df * pilot.independent_genes)
-    spread = max(np.var(logs, ddof=1) - errors.mean(), 0)
-    shrunk = np.zeros(len(known))
-    shrunk[known] = logs * spread / (spread + errors)
-    return np.exp(-shrunk)[groups]
+        variances /= np.average(variances, weights=df)
+    errors = 2 / (df * pilot.sure_genes)
+    spread = max(np.var(variances, ddof=1) - errors.mean(), 0)
+    shrunk = np.ones(len(known))
+    shrunk[known] += (variances - 1) * spread / (spread + errors)
+    return 1 / shrunk[groups]

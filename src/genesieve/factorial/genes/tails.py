@@ -9,22 +9,26 @@ from functools import reduce
 import numpy as np
 from scipy import special
 
-from genesieve.arrays import Bools, Floats, squares
+from genesieve.arrays import Floats, squares
 from genesieve.factorial.genes.constants import CONSTANTS
 from genesieve.factorial.genes.moderation import Prior
 from genesieve.factorial.genes.noise import Noise
 from genesieve.factorial.genes.pilot import Pilot
 from genesieve.factorial.model.fit import TINY
 from genesieve.factorial.model.regression import wald_sums
+from genesieve.linalg import indicators
+from genesieve.prepare.scan import column_parts
 from genesieve.resampling import stream
 
 _MOST_VALUES = 1 << 22
+_CURVE_POINTS = 400
+_SHAPES = np.geomspace(100, 1e-7, 2000)
 
 
 def fit_tail(pilot: Pilot, uncertainty: float) -> Floats | None:
     """Two rising rows, between which logs are interpolated: p-values by the F distribution, and in truth (7).
 
-    `uncertainty` is what unequal groups and skewness add to 1 / df. None stands for a tail that is not too heavy.
+    `uncertainty` is what unequal groups and skewness add to 1 / df. None stands for cells that are full enough.
     """
     regression = pilot.regression
     thinnest = squares(regression.model.T).max() + 1 / len(pilot.values)
@@ -38,31 +42,39 @@ def fit_tail(pilot: Pilot, uncertainty: float) -> Floats | None:
     draws = min(CONSTANTS.tail_draws, _MOST_VALUES // len(values))
     genes = np.resize(quiet[np.argsort(pilot.sums[quiet])], draws)
     prior = Prior(pilot.prior.df, pilot.prior.sums[genes])
-    null = np.sort(-np.log(_p_values(pilot, _shuffled(values[:, genes]), prior, uncertainty)))
+    return _curve(np.sort(-np.log(_p_values(pilot, _shuffled(values[:, genes]), prior, uncertainty))))
 
-    # Hill's (1975) estimate, with the start and the length of the tail each a standard error nearer to the nominal.
-    count = max(round(CONSTANTS.tail_share * draws), 2)
-    doubt = count**-0.5
-    start = null[-count - 1] - doubt
-    length = max((null[-count:].mean() - null[-count - 1]) * (1 - doubt), 1)
-    true_start = np.log(draws / count)
-    if length == 1 and start <= true_start:
-        return None
+
+def _curve(depths: Floats) -> Floats:
+    """Fit a generalised Pareto tail to the null's rising `depths`, -log p. True p-values give it the shape 0."""
+    count = max(round(CONSTANTS.tail_share * len(depths)), 2)
     bulk = -np.log(CONSTANTS.bulk_p)
-    start = max(start, bulk)
+    start = max(depths[-count - 1], bulk)
+
+    def true_excess(depths: Floats, shape: Floats | float) -> Floats:
+        return np.log((1 + shape * depths) / (1 + shape * start)) / shape
+
+    means = true_excess(depths[-count:], _SHAPES[:, None]).mean(axis=1)
+    shape = float(np.interp(1, means, _SHAPES))  # a true excess is exponential, with a mean of 1
     deepest = -np.log(TINY)
-    nominal = [deepest, start, bulk, 0]
-    true = [true_start + (deepest - start) / length, true_start, bulk, 0]
-    return np.exp(-np.array([nominal, true]))
+    nominal = np.geomspace(deepest, start, _CURVE_POINTS)
+    true = np.minimum(np.log(len(depths) / count) + true_excess(nominal, shape), deepest)
+    return np.exp(-np.array([[*nominal, bulk, 0], [*true, bulk, 0]]))
 
 
-def rests_on_one_group(noise: Noise, coordinates: Floats) -> Bools:
-    """The genes to which the tail applies: those with gaps, and those whose effects lie mostly in one group."""
+def one_group_sums(noise: Noise, coordinates: Floats) -> Floats:
+    """By gene: the largest sum of squares that its effects have in any one group, in units of its variance."""
     model = noise.regression.model
-    by_group = (squares(model[noise.groups == group] @ coordinates) for group in range(noise.groups.max() + 1))
-    rests = reduce(np.maximum, by_group) > CONSTANTS.one_group_share * squares(coordinates)
-    rests[noise.incomplete] = True
-    return rests
+    members = indicators(noise.groups).T
+    largest = reduce(np.maximum, (squares(model[rows > 0] @ coordinates) for rows in members))
+    roots = noise.regression.root_weights[:, None]
+    for part in column_parts(len(model), len(noise.incomplete)):
+        genes = noise.incomplete[part]
+        present = noise.present[:, part]
+        effects = model @ coordinates[:, genes]
+        effects -= roots * (np.sum(present * roots * effects, axis=0) / np.sum(present * roots**2, axis=0))
+        largest[genes] = np.max(members @ (present * effects**2), axis=0)
+    return largest / (noise.variances.mean(axis=0) * np.diag(noise.shape).mean())
 
 
 def _shuffled(values: Floats) -> Floats:

@@ -8,21 +8,21 @@ from genesieve.arrays import Bools, Floats, Ints
 from genesieve.factorial.genes.constants import CONSTANTS
 from genesieve.factorial.genes.moderation import df_of_scatter, log_variance_moments
 from genesieve.factorial.model.fit import TINY
-from genesieve.factorial.model.regression import Fitted, Regression
+from genesieve.factorial.model.regression import Fitted
 from genesieve.linalg import indicators
 
 _ROUND_OFF = 1e-16  # of a gene's residual sum of squares
 _LEAST_RATIO = 1e-4  # of a group's variance to its gene's, so that values that nearly tie have a logarithm
 
 
-def group_sums(regression: Regression, groups: Ints, fitted: Fitted, present: Bools | None) -> tuple[Floats, Floats]:
+def group_sums(leverage: Floats, groups: Ints, fitted: Fitted, present: Bools | None) -> tuple[Floats, Floats]:
     """Groups x genes: the residual sums of squares, and their degrees of freedom.
 
     `present` marks the rows that have a value; None is all. A group whose values all tie, as zeros do, shows no noise.
     """
     members = indicators(groups).T
     sums = members @ fitted.residuals**2
-    df = (members @ (1 - regression.leverage))[:, None]
+    df = (members @ (1 - leverage))[:, None]
     if present is not None:
         df = np.maximum(df - members @ ~present, _ROUND_OFF)
         df = df * (fitted.df / df.sum(axis=0))

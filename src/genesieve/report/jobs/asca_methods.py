@@ -79,7 +79,7 @@ def _tests(result: "AscaResult", cite: Cite) -> Iterator[str]:
             yield f"{counted(model['samples_weighted'], 'noisy sample')} got less weight."
         if model["hidden_factors"]:
             factors = counted(model["hidden_factors"], "hidden factor")
-            yield f"Effects were adjusted, by {model['removed']:.0%}, for {factors} found in the residuals."
+            yield f"Effects were adjusted for {factors} found in the residuals."
         if not result.options["min_change"]:
             yield f"The distribution of effects was estimated as a scale mixture of normals ({cite(sources.STEPHENS)})."
             yield "Each p-value was weighted by twice the chance of a wrong sign under it."

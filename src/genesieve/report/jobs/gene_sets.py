@@ -68,9 +68,6 @@ def sentences(result: Tested, cite: Cite) -> Iterator[str]:
             f"had to exceed what as many {noun}s drawn at random would give. The false-discovery rate was controlled "
             f"over the sets ({cite(sources.BENJAMINI)})."
         )
-    model = getattr(result, "set_model", None)  # a screen has none
-    if model is not None and model.is_moderated:
-        yield f"The sets' variances were drawn towards one another by empirical Bayes ({cite(sources.SMYTH)})."
 
 
 def _named(result: Tested, leading: pd.Series) -> pd.Series:

@@ -30,7 +30,7 @@ _NOISE_KEYS = {
     "spread": "how far a gene's variance differs between groups",
     "incomplete": "the genes with gaps",
     "present": "rows x those genes",
-    "calibrated_genes": "the genes that the calibration applies to; nothing stands for all",
+    "one_group": "by gene: the most that one group holds of its effects; nothing, if every test is calibrated",
     "calibration": "p-values by the F distribution, and what shuffles made of them; or nothing",
 }
 _ESTIMATES_KEYS = {

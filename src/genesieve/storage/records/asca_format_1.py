@@ -53,7 +53,7 @@ def _noise(old: Record) -> Record:
         "regression": {"basis": basis, "effects": effects, "subjects": one_group, "root_weights": np.ones(len(basis))},
         "shape": np.eye(effects),
         "with_between": np.zeros(old["solver"].T.shape),
-        "calibrated_genes": None,
+        "one_group": None,
         "groups": one_group,
         "variances": prior.variance(old["residual"], old["residual_df"])[None],
         "group_df": np.ones((1, 1)),
