@@ -33,8 +33,8 @@ def parts(folder):
     cases = planted.error_cases(design["tissue"].loc[drugs.index])
     screen = gdsc.read(folder / "gdsc")
 
-    def f1(name):
-        scenario = planted.SCENARIOS[name]
+    def f1(scenario):
+        scenario = planted.SCENARIOS.get(scenario, scenario)
         truth = np.arange(planted.GENES) < scenario.active
         tables = (planted.draw(*nci60, scenario, np.random.default_rng(run)) for run in range(RUNS))
         return np.mean([gs.metrics.score(planted.ours(gs.pva, x, y), truth).f1 for x, y in tables])
@@ -89,8 +89,10 @@ def parts(folder):
             partial(false_runs, "1 yes/no response, 0/1 genes"),
         ),
         "completion: extra genes with gaps and ceilings": (off(COMPLETION_ROUNDS=0), genes_beside_three_planted),
-        "one gene more: F1, 15 genes": (off(ONE_MORE=False), partial(f1, "15 genes")),
-        "swaps: F1, 15 genes": (off(LEAST_CORRELATION=1 - 1e-9), partial(f1, "15 genes")),
+        "swaps: F1, 8 genes and 10 responses": (
+            off(LEAST_CORRELATION=1 - 1e-9),
+            partial(f1, planted.Scenario(8, 0.85, responses=10)),
+        ),
         "general response: markers' rank": (off(LEAST_FOR_GENERAL=np.inf), marker_rank),
         "programmes: markers' rank": (off(PROGRAMME_SHARE=0), marker_rank),
         "exceptional slopes: false pairs": (off(EXCEPTIONAL_MARGIN=1e6), pairs_beside_three_planted),

@@ -53,9 +53,6 @@ COMPLETION_ROUNDS = 40
 # Rounds of fitting the variances by which `predict` shrinks its slopes (14). More change no prediction visibly.
 SHRINKAGE_ROUNDS = 4
 
-# Whether PVA tries one gene more than passes, and swaps again (11).
-ONE_MORE = True
-
 # Once a gene has been dropped, another enters only with this much evidence to spare: a tenth of the level. Real
 # screens have many genes near the limit, which would otherwise take turns without end.
 ENTRY_MARGIN = 2.3

@@ -61,7 +61,7 @@ class Search:
         while frozenset(listed) not in seen:
             seen.add(frozenset(listed))
             moved = self._grown(listed, entry)
-            for move in (self._swapped, self._pruned, self._with_one_more):
+            for move in (self._swapped, self._pruned):
                 if set(moved) == set(listed):
                     moved = move(listed, limit)
             if len(moved) < len(listed):
@@ -108,9 +108,9 @@ class Search:
             found = tests.best(listed, shortlist, tests.fits(listed, shortlist), limit) if has_room else None
         return listed
 
-    def _swapped(self, listed: Genes, limit: Limit, tests: ConditionalTests | None = None) -> Genes:
+    def _swapped(self, listed: Genes, limit: Limit) -> Genes:
         """Put in each gene's place the rival that fits best, until none fits better."""
-        tests = tests or self.tests(listed)
+        tests = self.tests(listed)
         seen = set()
         while frozenset(listed) not in seen:
             seen.add(frozenset(listed))
@@ -138,17 +138,6 @@ class Search:
             if failing:
                 kept = apart_from(kept, failing.pop(0))
         return kept
-
-    def _with_one_more(self, listed: Genes, limit: Limit) -> Genes:
-        """Try the best gene left out: a blend of two genes gives way to them only once there is room for both."""
-        tests = self.tests(listed)
-        found = tests.next_gene(listed, limit) if listed and constants.ONE_MORE else None
-        if found is None:
-            return listed
-        trial = self._swapped((*listed, found.gene), limit, tests)
-        if trial == (*listed, found.gene):
-            return listed
-        return trial if all(limit.passes(tests.member(trial, gene)) for gene in trial[::-1]) else listed
 
 
 def _better_rival(
