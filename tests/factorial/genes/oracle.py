@@ -459,8 +459,8 @@ def false_share(p, independent):
     return np.interp(p, tails[::-1], (2 * wrong / tails)[::-1])
 
 
-def judged(p, plain, models, overall_q=0):
-    """q of (15), and p_whole of (14), which takes the `plain` p-values."""
+def judged(p, plain, bulk, models, overall_q=0):
+    """q of (15), and p_whole of (14), which takes the `plain` p-values and those of the `bulk`."""
     independent = min(*(model.independent for model in models), CONSTANTS.most_independent, len(p))
     m = min(model.fit.m for model in models)
     shape = sure_genes(independent, m)
@@ -471,7 +471,7 @@ def judged(p, plain, models, overall_q=0):
             scores / np.clip(np.median(scores) / stats.halfnorm.median(), 1, CONSTANTS.widest_null)
         )
     simes = np.min(np.sort(best) * len(p) / np.arange(1, len(p) + 1))
-    brown = stats.gamma.sf(np.mean(-np.log(plain)), shape, scale=1 / shape)
+    brown = stats.gamma.sf(np.mean(-np.log(bulk)), shape, scale=1 / shape)
     whole = min(simes / CONSTANTS.best_genes_share, brown / (1 - CONSTANTS.best_genes_share), 1)
     q = benjamini_hochberg(p * false_share(p, independent))
     return np.max(np.broadcast_arrays(q, p, whole, overall_q), axis=0), whole
@@ -487,11 +487,11 @@ def gene_table(models):
         narrow += own.values() if len(own) > 1 else []
     plain = joined([p for p, _ in wholes], [p for p, _ in narrow], learn=False)
     columns = {"p": joined([p for _, p in wholes], [p for _, p in narrow])}
-    columns["q"] = judged(columns["p"], plain, models)[0]
+    columns["q"] = judged(columns["p"], plain, joined([p for p, _ in wholes], [], learn=False), models)[0]
     term_p = {}
     for term, (plain, p) in by_term.items():
         columns[f"p.{term}"] = p
-        columns[f"q.{term}"], term_p[term] = judged(p, plain, models, columns["q"])
+        columns[f"q.{term}"], term_p[term] = judged(p, plain, plain, models, columns["q"])
     return columns, term_p
 
 
@@ -522,7 +522,7 @@ def contrast(models, weights, overall_q, min_change=0):
     # Each stratum's tail counts by its share of the variance.
     shares = np.array([part for _, part, _ in parts]) / sum(part for _, part, _ in parts)
     p = np.prod([model.raised(p, difference**2 / variance) for model in involved] ** shares, axis=0)
-    q = np.maximum(benjamini_hochberg(p), overall_q) if min_change else judged(p, p, models, overall_q)[0]
+    q = np.maximum(benjamini_hochberg(p), overall_q) if min_change else judged(p, p, p, models, overall_q)[0]
     margin = stats.t.ppf(0.975, df.round(2)) * error
     interval = {"lower": difference - margin, "upper": difference + margin}
     return {"difference": difference, **interval, "t": difference / error, "p": p, "q": q}

@@ -19,10 +19,10 @@ def test_the_tail_of_f_is_scipys_for_enough_genes_to_be_tabulated(df, residual_d
 @given(seed=st.integers(0, 10_000), power=st.floats(1, 8), independent=st.floats(1, 1000))
 def test_q_rises_with_p_and_ignores_genes_without_a_test(seed, power, independent):
     p = np.sort(np.random.default_rng(seed).random(300) ** power)
-    whole = whole_p(p, independent, 10)
+    whole = whole_p(p, p, independent, 10)
     q = q_values(p, independent, whole)
     assert (np.diff(q) >= 0).all()
     assert (np.maximum(p, whole) <= q).all()
     assert (q <= np.maximum(stats.false_discovery_control(p), whole) * 1.001).all()
-    assert whole_p(np.r_[np.nan, p], independent, 10) == whole
+    assert whole_p(np.r_[np.nan, p], np.r_[p, np.nan], independent, 10) == whole
     np.testing.assert_array_equal(q_values(np.r_[np.nan, p], independent, whole), np.r_[np.nan, q])

@@ -33,7 +33,7 @@ def contrast_statistics(
         q = benjamini_hochberg(tested.p)
     else:
         residual_df = min(noise.regression.residual_df for noise in estimates.noise)
-        whole = whole_p(tested.p, estimates.independent_genes, residual_df)
+        whole = whole_p(tested.p, tested.p, estimates.independent_genes, residual_df)
         q = q_values(tested.p, estimates.independent_genes, whole)
     q = np.maximum(q, overall_q)
     margin = t_multiplier(tested.df, level) * tested.error

@@ -1,6 +1,6 @@
 """Every gene's test for each term and for the whole model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,17 +21,22 @@ class GeneTests:
 @dataclass(frozen=True)
 class _Test:
     f: Floats
-    p: Floats  # of F alone, by which the test is judged as a whole
-    sharpened: Floats  # with the test along the leading directions, which were chosen by the data
+    p: Floats  # of F alone. A test as a whole is judged by these, as the data chose nothing in them
+    sharpened: Floats  # joined with the p-values along the leading directions
 
 
 def run_gene_tests(models: Sequence[StratumModel]) -> GeneTests:
+    """Equations (12) to (15), over the strata that have effects."""
     independent_genes = min(model.independent_genes for model in models)
     residual_df = min(model.noise.regression.residual_df for model in models)
 
-    def judged(tests: Sequence[_Test], broad: int) -> tuple[Floats, Floats, float]:
-        whole = whole_p(either([test.p for test in tests], broad, learn=False), independent_genes, residual_df)
-        p = either([test.sharpened for test in tests], broad)
+    def judged(broad: Sequence[_Test], narrow: Sequence[_Test] = ()) -> tuple[Floats, Floats, float]:
+        """The genes' p and q, and the p of the whole."""
+        tests = [*broad, *narrow]
+        best = either([test.p for test in tests], len(broad), learn=False)
+        bulk = either([test.p for test in broad], len(broad), learn=False)
+        whole = whole_p(best, bulk, independent_genes, residual_df)
+        p = either([test.sharpened for test in tests], len(broad))
         return p, q_values(p, independent_genes, whole), whole
 
     wholes, narrow = [], []
@@ -44,19 +49,23 @@ def run_gene_tests(models: Sequence[StratumModel]) -> GeneTests:
         narrow += tests[:-1]
         for term, test in zip(terms, tests, strict=False):
             by_term.setdefault(term, []).append(test)
-    overall = judged([*wholes, *narrow], broad=len(wholes))
+    overall = judged(wholes, narrow)
     columns = {"f": np.fmax.reduce([test.f for test in wholes]), "p": overall[0], "q": overall[1]}
     term_p = {}
     for term, tests in by_term.items():
-        p, q, term_p[term] = overall if len(by_term) == 1 else judged(tests, broad=len(tests))
+        p, q, term_p[term] = overall if len(by_term) == 1 else judged(tests)
         columns |= {f"p.{term}": p, f"q.{term}": np.maximum(q, columns["q"])}
     return GeneTests(columns, term_p)
 
 
 def _tested(model: StratumModel, tests: Sequence[Floats]) -> list[_Test]:
     """`tests` are orthonormal rows on the model's coordinates."""
-    leading: Mapping[int, Floats] = {
-        number: found for number, test in enumerate(tests) if (found := _leading(model, test)) is not None
+    genes = model.coordinates.shape[1]
+    scatter = (model.coordinates / model.noise.variances.mean(axis=0)) @ model.coordinates.T / genes
+    leading = {
+        number: found
+        for number, test in enumerate(tests)
+        if genes >= CONSTANTS.least_genes and (found := _leading(model, test, scatter)) is not None
     }
     statistics = model.noise.f_tests([*tests, *leading.values()], model.coordinates)
     calibrated = model.noise.calibrated
@@ -69,14 +78,13 @@ def _tested(model: StratumModel, tests: Sequence[Floats]) -> list[_Test]:
     return [_Test(statistics[number][0], p[number], sharpened[number]) for number in range(len(tests))]
 
 
-def _leading(model: StratumModel, test: Floats) -> Floats | None:
-    """The part of a test that holds more of the genes' effects than the rest does, and clearly more than noise."""
-    genes = model.coordinates.shape[1]
-    if len(test) == 1 or genes < CONSTANTS.least_genes:
-        return None
+def _leading(model: StratumModel, test: Floats, scatter: Floats) -> Floats | None:
+    """The part of a test that holds more of the genes' effects than the rest does, and clearly more than noise.
+
+    `scatter` (effects x effects) is the mean product of the genes' coordinates, each gene in its own deviations.
+    """
     whitened = model.noise.whitened(test)
-    scores = whitened @ model.coordinates / np.sqrt(model.noise.variances.mean(axis=0))
-    sizes, axes = np.linalg.eigh(scores @ scores.T / genes)
+    sizes, axes = np.linalg.eigh(whitened @ scatter @ whitened.T)
     leads = sizes > max(sizes.mean(), CONSTANTS.leading_variance * _largest_deviation(model, test) ** 2)
     return span(whitened.T @ axes[:, leads]).T if leads.any() else None
 

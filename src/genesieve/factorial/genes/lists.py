@@ -58,19 +58,21 @@ def _largest_discovery(p: Floats) -> float:
     return float(small[passing].max(initial=0))
 
 
-def whole_p(p: Floats, independent_genes: float, residual_df: int) -> float:
-    """The p-value of a test as a whole (14), from its genes'. NaN is a gene without a test."""
-    rising = np.sort(p)[: np.count_nonzero(~np.isnan(p))]
+def whole_p(best: Floats, bulk: Floats, independent_genes: float, residual_df: int) -> float:
+    """The p-value of a test as a whole (14), from its genes'. NaN is a gene without a test.
+
+    The `best` are judged by Simes's rule, and the `bulk` by Brown's (1975) form of Fisher's sum.
+    """
+    rising = np.sort(best)[: np.count_nonzero(~np.isnan(best))]
     if not len(rising):
         return 1.0
-    # The bulk is judged by Brown's (1975) form of Fisher's sum, and the best genes by Simes's rule.
-    independent = min(independent_genes, CONSTANTS.most_independent, len(rising))
-    shape = sure_genes(independent, residual_df)
-    bulk = special.gammaincc(shape, -shape * np.log(rising).mean())
+    if residual_df < CONSTANTS.least_residual_df:
+        rising = _beside_the_bulk(rising)
+    simes = np.min(rising / np.arange(1, len(rising) + 1)) * len(rising)
+    shape = sure_genes(min(independent_genes, CONSTANTS.most_independent, len(rising)), residual_df)
+    brown = special.gammaincc(shape, -shape * np.nanmean(np.log(bulk)))
     share = CONSTANTS.best_genes_share
-    best = rising if residual_df >= CONSTANTS.least_residual_df else _beside_the_bulk(rising)
-    simes = np.min(best / np.arange(1, len(best) + 1)) * len(best)
-    return float(np.clip(min(simes / share, bulk / (1 - share)), TINY, 1))
+    return float(np.clip(min(simes / share, brown / (1 - share)), TINY, 1))
 
 
 def q_values(p: Floats, independent_genes: float, whole: float) -> Floats:
