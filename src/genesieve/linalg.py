@@ -57,12 +57,6 @@ def spectrum(factor: Floats, most: int | None = None) -> tuple[Floats, Floats]:
     return (vectors if is_wide else (vectors / np.sqrt(values)[:, None]) @ factor.T), values
 
 
-def root(gram: Floats) -> Floats:
-    """A square matrix F with F F' = `gram`."""
-    values, vectors = np.linalg.eigh(gram)
-    return vectors * np.sqrt(np.maximum(values, 0))
-
-
 def weighted_grams(design: Floats, weights: Floats | Bools) -> Iterator[tuple[slice, Floats]]:
     """X' diag(w) X for each column w of `weights` (n x variables), with X the `design` (n x k).
 

@@ -21,7 +21,7 @@ SPLIT = "time * group", {"time": 1, "group": 2, "time:group": 2}
 def fitted(expression, design, model, subject=None, blocks=(), numeric=()):
     joined = join_tables(expression, sheet=design)
     plan = build_design(joined.sheet, model, subject, blocks, numeric)
-    return fit_genes(plan, prepare_expression(joined.expression, "none"), "none", 1)
+    return fit_genes(plan, prepare_expression(joined.expression, "none"), "none", 0, 1)
 
 
 @pytest.mark.parametrize(("name", "call"), [("joint", JOINT), ("split", SPLIT)])

@@ -6,7 +6,7 @@ from typing import Any
 from genesieve.enrichment.designs import fit_sets
 from genesieve.enrichment.reading import GeneSets, read_gene_sets
 from genesieve.errors import InputError, check_choice, check_count
-from genesieve.factorial.bootstrap import standard_errors
+from genesieve.factorial.bootstrap import RESAMPLES, standard_errors
 from genesieve.factorial.comparisons.geometry import geometry_of
 from genesieve.factorial.comparisons.planning import Planner
 from genesieve.factorial.comparisons.request import check_min_change
@@ -198,7 +198,7 @@ def asca(
         set_model, set_notes = fit_sets(
             collection, prepared, plan.columns, plan.variables.block_columns(blocks), subjects
         )
-        fit = fit_genes(plan, prepared, scale, n_jobs)
+        fit = fit_genes(plan, prepared, scale, 0 if intervals == "none" else RESAMPLES, n_jobs)
         parts = decompose(fit, requested)
         strata = fit_strata(fit)
         models = [one for one in strata if one.stratum.pieces]

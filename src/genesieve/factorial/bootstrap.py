@@ -1,7 +1,7 @@
 """Standard errors of scores and loadings, by the wild bootstrap.
 
 A resample keeps the fitted values and gives each sample's residuals, or each subject's, a random sign. That is a
-linear map of the samples, so the resamples are decomposed on the data's sketch.
+linear map of the samples, so no resample is ever made gene by gene.
 """
 
 from collections.abc import Mapping
@@ -16,7 +16,7 @@ from genesieve.resampling import batches, random_signs, stream
 
 RESAMPLES = 200
 MARGIN = 1.96  # standard errors either side, for 95%
-_BATCH_VALUES = 1 << 21
+_BATCH_VALUES = 1 << 22
 
 
 def standard_errors(
@@ -37,8 +37,7 @@ def _errors(fit: Fit, components: Components, loadings: bool, rng: np.random.Gen
     filters = []  # take the data to a resample's loadings
     for batch in batches(RESAMPLES, _BATCH_VALUES // components.maps.size):
         maps = components.maps + _resampled_noise(fit.design, components.maps, batch.stop - batch.start, rng)
-        weights = (maps.reshape(-1, maps.shape[2]) @ fit.sketch).reshape(*maps.shape[:2], -1)
-        variances, axes = np.linalg.eigh(weights @ weights.swapaxes(1, 2))
+        variances, axes = np.linalg.eigh(fit.grams(maps))
         axes = axes[..., largest_first]
         lengths = np.sqrt(np.maximum(variances[:, None, largest_first], TINY))
         unrotated = axes * lengths

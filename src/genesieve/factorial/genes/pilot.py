@@ -11,7 +11,7 @@ from genesieve.factorial.genes.moderation import Prior, fit_prior
 from genesieve.factorial.model.regression import Fitted, Regression
 from genesieve.factorial.model.stratum import Stratum
 
-_PILOT_VALUES = 1 << 21
+_PILOT_VALUES = 1 << 20
 _LEAST_PILOT = 500
 
 

@@ -12,7 +12,6 @@ from genesieve.errors import counted
 from genesieve.factorial.model.design import Design
 from genesieve.factorial.model.regression import Regression, sums_by, wald_sums
 from genesieve.factorial.model.stratum import Rows
-from genesieve.linalg import root
 from genesieve.prepare import Prepared
 from genesieve.prepare.scan import in_parts
 from genesieve.tables import require_memory
@@ -25,7 +24,7 @@ TINY = 1e-290
 
 @dataclass(frozen=True)
 class Fit:
-    """Every array but the sketch has the analysed genes on its last axis."""
+    """Every array but `gram` has the analysed genes on its last axis."""
 
     design: Design
     prepared: Prepared
@@ -36,22 +35,36 @@ class Fit:
     mean: Floats
     total: Floats  # the centred sum of squares
     scale: Floats  # what each gene is multiplied by before it is decomposed
-    sketch: Floats  # F with at most as many columns as samples, and F F' the samples' Gram matrix of the scaled genes
+    gram: Floats | None  # samples x samples, of the scaled genes; None where it would cost more than it saves
 
     def completed(self, part: slice) -> Floats:
         """The samples' centred values, with fitted values at the gaps."""
         return _completed(self.design, self.prepared.block(part) - self.mean[part], self.on_base[:, part])
 
+    def grams(self, maps: Floats) -> Floats:
+        """For each M of `maps` (any number x k x samples), M X X' M', with X the completed and scaled genes."""
+        stacked = maps.reshape(-1, maps.shape[2])
+        if self.gram is not None:
+            return (stacked @ self.gram).reshape(maps.shape) @ maps.swapaxes(1, 2)
+
+        def of_part(part: slice) -> Floats:
+            mapped = (stacked @ self.completed(part) * self.scale[part]).reshape(*maps.shape[:2], -1)
+            return mapped @ mapped.swapaxes(1, 2)
+
+        return reduce(np.add, self.over_parts(of_part, "Resampling"))
+
     def over_parts(self, function: Callable[[slice], Value], label: str) -> Iterator[Value]:
         return in_parts(function, self.design.variables.samples, len(self.mean), self.n_jobs, label)
 
 
-def fit_genes(design: Design, prepared: Prepared, scale: str, n_jobs: int) -> Fit:
+def fit_genes(design: Design, prepared: Prepared, scale: str, resamples: int, n_jobs: int) -> Fit:
+    """`resamples` is how many resamples of the effects `Fit.grams` will be asked for."""
     samples = design.variables.samples
     genes = len(prepared.kept)
     # The coefficients are held in several forms, and each term adds columns to the table.
     held = 8 * design.columns.shape[1] + 12 * len(design.terms)
-    require_memory(8.0 * (genes * held + 4 * samples * min(samples, genes)), f"This model on {counted(genes, 'gene')}")
+    with_gram = samples <= min(2 * resamples * design.columns.shape[1], genes)
+    require_memory(8.0 * (genes * held + 4 * with_gram * samples**2), f"This model on {counted(genes, 'gene')}")
     mean, total, factor = np.empty((3, genes))
     coefficients = np.empty((design.columns.shape[1], genes))
     sums: dict[str, Floats] = {term: np.zeros(genes) for term in design.spans}
@@ -79,15 +92,16 @@ def fit_genes(design: Design, prepared: Prepared, scale: str, n_jobs: int) -> Fi
             for term, found in _term_sums(stratum.regression, tests, coordinates, gaps).items():
                 sums[term][part] += found * (samples / len(values))
         factor[part] = 1.0 if scale == "none" else _scale(scale, design, block, total[part])
+        if not with_gram:
+            return np.empty(0)
         if prepared.has_gaps:
             block[:] = _completed(design, block, on_base[:, part])
         if scale != "none":
             block *= factor[part]
-        return block if samples > genes else block @ block.T
+        return block @ block.T
 
-    pieces = in_parts(fit_part, samples, genes, n_jobs, "Fitting")
-    sketch = np.hstack(list(pieces)) if samples > genes else root(reduce(np.add, pieces))
-    return Fit(design, prepared, n_jobs, coefficients, on_base, sums, mean, total, factor, sketch)
+    gram = reduce(np.add, in_parts(fit_part, samples, genes, n_jobs, "Fitting"))
+    return Fit(design, prepared, n_jobs, coefficients, on_base, sums, mean, total, factor, gram if with_gram else None)
 
 
 def stratum_values(design: Design, rows: Rows, values: Floats, on_base: Floats) -> Floats:

@@ -13,7 +13,7 @@ import numpy as np
 from genesieve.arrays import Floats, Ints
 from genesieve.errors import InputError, counted, listing
 from genesieve.factorial.model.coding import Piece, Variables
-from genesieve.factorial.model.stratum import Rows, Stratum, build_stratum
+from genesieve.factorial.model.stratum import Rows, Stratum, Summariser, build_stratum
 from genesieve.linalg import indicators, span
 
 Placed = list[tuple[Piece, Ints]]  # pieces, each with its coefficients' positions among the design's
@@ -46,7 +46,7 @@ def build_strata(
             return base
         others = {":".join(p.variables): span(p.columns) for p, _ in within if not any(p is mine for mine, _ in own)}
         removed = {**blocks, **others, **{f"{subject} {i}": indicators(codes) for i, codes in enumerate(coarser)}}
-        summariser = _summariser(units, [*blocks.values(), *others.values()])
+        summariser = Summariser.of(units, np.hstack([np.empty((len(units), 0)), *blocks.values(), *others.values()]))
         name = ":".join([subject, *varying]) if varying else "subject"
         if len(first) == variables.samples:
             return build_stratum(Rows(name, samples.units, None, levels[units], groups), own, removed)
@@ -84,13 +84,3 @@ def _varies(values: Floats | Ints, subjects: Ints) -> bool:
 def _units(variables: Variables, subjects: Ints, names: Iterable[str]) -> Ints:
     settings = np.column_stack([subjects, *(_values(variables, name) for name in names)])
     return np.unique(settings, axis=0, return_inverse=True)[1].ravel()
-
-
-def _summariser(units: Ints, effects: Sequence[Floats]) -> Floats:
-    """Units x samples: each unit's mean, less the `effects` as the differences within units estimate them."""
-    members = indicators(units)
-    mean = (members / members.sum(axis=0)).T
-    columns = np.hstack([np.empty((len(units), 0)), *effects])
-    deviations = columns - (mean @ columns)[units]
-    basis = span(deviations, scale=1)
-    return mean - mean @ columns @ np.linalg.pinv(basis.T @ deviations) @ basis.T

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -15,21 +16,39 @@ from genesieve.linalg import indicators, span
 
 
 @dataclass(frozen=True)
+class Summariser:
+    """Each unit's mean, less some effects as the differences within units estimate them: M - L B'."""
+
+    means: Any  # M, units x samples: sparse where the units are many
+    shares: Floats  # L, units x effects
+    basis: Floats  # B, samples x effects
+
+    @classmethod
+    def of(cls, units: Ints, effects: Floats) -> "Summariser":
+        means = sums_by(units, 1 / np.bincount(units)[units, None])
+        deviations = effects - (means @ effects)[units]
+        basis = span(deviations, scale=1)
+        return cls(means, means @ effects @ np.linalg.pinv(basis.T @ deviations), basis)
+
+
+@dataclass(frozen=True)
 class Rows:
     """The units whose differences are one stratum's noise: samples, subjects, or a subject's specimens."""
 
     name: str
     units: Ints  # each sample's row
-    summariser: Floats | None  # rows x samples; None where the rows are the samples
+    summariser: Summariser | None  # None where the rows are the samples
     subjects: Ints  # by row: a level of its own is removed for each. All 0 where the rows are independent
     groups: Ints  # by row: rows of one group are taken to be equally noisy
 
     def summaries(self, values: Floats) -> Floats:
-        return values if self.summariser is None else self.summariser @ values
+        if (parts := self.summariser) is None:
+            return values
+        return parts.means @ values - parts.shares @ (parts.basis.T @ values)
 
     def variances(self, by_sample: Floats) -> Floats:
-        """Of the summaries of independent samples."""
-        return by_sample if self.summariser is None else self.summariser**2 @ by_sample
+        """Of the rows' means of independent samples."""
+        return by_sample if self.summariser is None else self.summariser.means**2 @ by_sample
 
     def thinning(self, present: Bools) -> Floats:
         """By gene: the mean, over its rows with a value, of their samples over those that are `present`."""
@@ -39,7 +58,9 @@ class Rows:
 
     def on_samples(self, maps: Floats) -> Floats:
         """Linear maps of the rows as maps of the samples."""
-        return maps if self.summariser is None else maps @ self.summariser
+        if (parts := self.summariser) is None:
+            return maps
+        return maps @ parts.means - maps @ parts.shares @ parts.basis.T
 
 
 @dataclass(frozen=True)
