@@ -25,7 +25,7 @@ def selections(made: FactorialSimulation, settings: Sequence[tuple[Rule, Level]]
     """For each rule with its level, whether it selects each gene under the `published_model`."""
     joined = join_tables(made.expression, sheet=made.design, n_jobs=1)
     design = build_design(joined.sheet, published_model(made), subject=None, blocks=(), numeric=())
-    fit = fit_genes(design, prepare_expression(joined.expression, "none"), "none", n_jobs=1)
+    fit = fit_genes(design, prepare_expression(joined.expression, "none"), "none", resamples=0, n_jobs=1)
     parts = decompose(fit, {})
     columns = score_columns(parts)
     variances = {term: part.variances for term, part in parts.items()}
