@@ -2,7 +2,7 @@
 
 python benchmarks/ablation_designs.py DATA [PART ...]
 
-DATA holds the folders cohorts, flu, gdsc, nci60 and spikein.
+DATA holds the folders cohorts, fission, flu, gdsc, nci60 and spikein.
 Each part is tried where it should matter, and on real patients.
 """
 
@@ -41,14 +41,15 @@ def cases(data):
     """By name: the number of runs, and what makes a trial from a random generator."""
     flu, flu_sheet = read(data / "flu")
     lines = read(data / "nci60")[0]
+    fission = read(data / "fission")[0]
 
     def cohort(rng, names=PATIENTS):
         values, sheet = read(data / "cohorts" / rng.choice(names))
         cells = rows_of(sheet, "group")
         return some_genes(rng, values, GENES), [cells[number] for number in rng.permutation(2)]
 
-    def split(rng, sizes, genes=GENES):
-        values, cells = cohort(rng)
+    def split(rng, sizes, genes=GENES, names=PATIENTS):
+        values, cells = cohort(rng, names)
         return one_group(rng, values[:, :genes], cells[0], sizes)
 
     def bad_replicate(rng):
@@ -78,14 +79,13 @@ def cases(data):
 
     flu_axes = np.linalg.svd((flu - flu.mean(axis=0)) / flu.std(axis=0), full_matrices=False)[0]
 
-    def co_expressed(rng):
-        """The tenth of the genes that best follow a leading axis of flu move along it, by each sample's own amount."""
+    def along_a_pathway(rng):
+        """The sixth of the genes that best follow a leading axis of flu move along it, by cell."""
         values = some_genes(rng, flu, GENES)
         axis = flu_axes[:, rng.integers(3)] @ (values - values.mean(axis=0)) / values.std(axis=0)
-        truth = np.abs(axis) > np.quantile(np.abs(axis), 0.9)
-        design = grid(6, a=2)
-        amounts = design[["a"]].to_numpy() * rng.normal(1, 0.3, (len(design), 1))
-        effects = amounts * truth * np.sign(axis) * 2.5 * values.std(axis=0)
+        truth = np.abs(axis) > np.quantile(np.abs(axis), 5 / 6)
+        design = grid(4, a=3, b=3)
+        effects = np.outer(rng.standard_normal(9).repeat(4), truth * np.sign(axis)) * np.median(values.std(axis=0))
         return Trial(values[rng.choice(len(flu), len(design), replace=False)] + effects, design, truth=truth)
 
     def gappy(rng):
@@ -107,10 +107,13 @@ def cases(data):
         "null: 200 genes with gaps, 3 v 3": (100, gappy),
         "null: unequal spread, 4 v 12": (200, lambda rng: equal_means(rng, *cohort(rng), (4, 12))),
         "null: nci60, cells of 1 to 6": (40, lambda rng: null_lines(rng, grid(THIN_CELLS, a=3, b=3))),
+        "null: yeast, 3 v 3, dealt": (100, lambda rng: split(rng, (3, 3), names=["yeast"])),
+        "null: fission, 2 x 9": (100, lambda rng: Trial(dealt(rng, fission, 18, GENES), grid(2, a=3, b=3))),
         "null: flu's visits": (100, lambda rng: shuffled_conditions(rng, flu, flu_sheet, "a:b")),
         "planted: faint": (20, lambda rng: planted(rng, flu, GENES, noise=1.0)),
         "planted: one pattern": (20, lambda rng: planted(rng, flu, GENES, noise=1.0, responding=0.3, classes=1)),
-        "planted: co-expressed genes": (30, co_expressed),
+        "planted: along a pathway": (20, along_a_pathway),
+        "planted: two replicates": (40, lambda rng: planted(rng, fission, GENES, replicates=2, noise=0.35)),
         "planted: 12 noisy v 4": (20, noisy_group),
         "planted: one term of 2 x 6 cells": (20, lambda rng: one_term(rng, grid(3, a=2, b=6), 0.05, 1.0)),
         "planted: 1% respond, 5 v 5": (100, lambda rng: one_term(rng, grid(5, a=2), 0.01, 4.0)),
@@ -122,13 +125,16 @@ def constant(name, value):
     return patch.object(CONSTANTS, name, value)
 
 
-def wholly_removed(pilot):
-    found = hidden.find_hidden(pilot)
-    return replace(found, removed=float(len(found.factors) > 0))
+def never_widened(pilot):
+    return replace(hidden.find_hidden(pilot), width=1.0)
 
 
-def without_terms(tests, broad=None):
-    return lists.either(tests) if broad is None else lists.either(tests[:broad], broad)
+def without_terms(tests, broad=None, learn=True):
+    return lists.either(tests) if broad is None else lists.either(tests[:broad], broad, learn)
+
+
+def always_learnt(tests, broad=1, learn=True):
+    return lists.either(tests, broad)
 
 
 def equal_weights(pilot, groups):
@@ -150,16 +156,21 @@ PARTS = {
     "sample weights": (constant("sound_sample", np.inf), ["bad replicate"]),
     "group weights": (patch.object(fitting, "group_weights", equal_weights), ["noisy", "tissues"]),
     "hidden factors": (constant("factor_share", 0), ["faint", "mice", "tissues"]),
-    "partial removal": (patch.object(fitting, "find_hidden", wholly_removed), ["10 v 10"]),
-    "responding_f": (constant("responding_f", np.inf), ["10 v 10", "co-expressed"]),
-    "unsure_factors": (constant("unsure_factors", 0), ["faint"]),
+    "leaving them in": (constant("most_excess", np.inf), ["10 v 10"]),
+    "dimensions left": (constant("least_dimensions_left", 0), ["yeast, 3 v 3, dealt"]),
+    "responding_p": (constant("responding_p", 0), ["pathway"]),
+    "slopes' noise": (patch.object(hidden.Hidden, "shape", property(lambda own: np.eye(len(own.slopes)))), ["faint"]),
+    "width": (patch.object(fitting, "find_hidden", never_widened), ["two replicates"]),
+    "unsure_correlation": (constant("unsure_correlation", 0), ["two replicates"]),
     "visits": (patch.object(fitting, "fit_visits", independent_visits), ["visits"]),
     "absences": (patch.object(fitting, "_with_absences", lambda fit, pilot, plain, *_: plain), ["spiked"]),
     "group variances": (patch.object(fitting, "fit_spread", one_variance), ["unequal", "3 v 15"]),
     "skewness": (constant("most_skewness", 0), ["unequal", "3 v 15"]),
     "thin cells' tail": (patch.object(fitting, "fit_tail", lambda *_: None), ["cells of 1 to 6", "tissues"]),
+    "one_group_share": (constant("one_group_share", 0), ["tissues"]),
     "leading directions": (constant("leading_variance", np.inf), ["one pattern", "tissues"]),
     "terms joined": (patch.object(judging, "either", without_terms), ["one term"]),
+    "fixed shares": (patch.object(judging, "either", always_learnt), ["fission, 2 x"]),
     "mixture share": (patch.object(lists, "false_share", lambda rising, genes: 1.0), ["10 v 10"]),
     "chance_width": (constant("chance_width", 0), ["1% respond"]),
     "null_genes": (constant("null_genes", 0), ["60 genes"]),

@@ -142,7 +142,6 @@ def factors(data):
             "fission, strain": lambda rng: fission(rng, "a"),
             "fission, time": lambda rng: fission(rng, "b"),
             "fission, strain x time": lambda rng: fission(rng, "a:b"),
-            "hypoxia, days": lambda rng: hypoxia(rng, "a"),
             "hypoxia, oxygen": lambda rng: hypoxia(rng, "b"),
         },
         runs=10,
@@ -155,6 +154,7 @@ def nulls(data):
         "one group, 3 v 3": lambda rng, values, cells: one_group(rng, values, cells[0], (3, 3)),
         "one group, 5 v 5": lambda rng, values, cells: one_group(rng, values, cells[0], (5, 5)),
         "equal means, 4 v 12": lambda rng, values, cells: equal_means(rng, values, cells, (4, 12)),
+        "equal medians, 4 v 12": lambda rng, values, cells: equal_means(rng, values, cells, (4, 12), np.median),
     }
     for kind, studies in (("cohorts", development_studies(data)), ("others", other_studies(data))):
         for case, make in cases.items():

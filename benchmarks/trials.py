@@ -122,10 +122,10 @@ def one_group(rng, values, rows, sizes):
     return Trial(values[rng.choice(rows, sum(sizes), replace=False)], grid(sizes, a=len(sizes)))
 
 
-def equal_means(rng, values, cells, sizes):
-    """Real groups, each with its own spread, moved to one mean."""
+def equal_means(rng, values, cells, sizes, centre=np.mean):
+    """Real groups, each with its own spread, moved to one mean or another `centre`."""
     parts = [
-        values[rng.choice(rows, size, replace=False)] - values[rows].mean(axis=0)
+        values[rng.choice(rows, size, replace=False)] - centre(values[rows], axis=0)
         for rows, size in zip(cells, sizes, strict=True)
     ]
     return Trial(np.vstack(parts) + values.mean(axis=0), grid(sizes, a=len(sizes)))

@@ -1,6 +1,6 @@
 """The gene model as docs/methods-genes.md states it: one gene at a time, with dense matrices and no shortcuts.
 
-It shares only the constants and the random stream of (7) with the package. Numbers in brackets are the page's
+It shares only the constants and the random stream of (11) with the package. Numbers in brackets are the page's
 equations. Arrays are rows x genes.
 """
 
@@ -69,7 +69,7 @@ class LeastSquares:
         self.sums = np.sum(self.r**2, axis=0)
 
     def by_group(self, hidden=None):
-        """S_gc and m_gc, as groups x genes; by (5c) and (5d) where there are `hidden` factors."""
+        """S_gc and m_gc, as groups x genes; by (6c) and (6d) where there are `hidden` factors."""
         damping = np.eye(len(self.r)) - self.hat
         p = np.ones(self.m)
         if hidden:
@@ -100,7 +100,7 @@ def df_with(scatter):
 
 
 def prior(sums, df, level):
-    """d0 and s0_g of (4)."""
+    """d0 and s0_g of (2)."""
     bias, scatter = log_chi_square(df)
     logs = np.log(sums / df) - bias
     genes = len(logs)
@@ -119,7 +119,7 @@ def prior(sums, df, level):
 
 
 def moderated(sums, df, level):
-    """(4), and its degrees of freedom."""
+    """(2), and its degrees of freedom."""
     d0, s0 = prior(sums, df, level)
     return (sums + d0 * s0) / (df + d0), df + d0
 
@@ -129,7 +129,7 @@ def scaled_residuals(fit, level):
 
 
 def independent_genes(fit, level):
-    """(9)."""
+    """(3)."""
     r = scaled_residuals(fit, level)
     sizes = np.linalg.eigvalsh(r @ r.T)
     m = fit.m
@@ -138,12 +138,12 @@ def independent_genes(fit, level):
 
 
 def sure_genes(independent, m):
-    """(9b)."""
+    """(3b)."""
     return max(independent / (1 + CONSTANTS.unsure_correlation / (m - 1)), 1)
 
 
 def sample_weights(fit, level):
-    """(2)."""
+    """(4)."""
     d0, s0 = prior(fit.sums, fit.df, level)
     y = fit.r + fit.effects @ fit.z
     y = y / np.sqrt((np.sum(y**2, axis=0) + d0 * s0) / (fit.m + fit.d + d0))
@@ -155,7 +155,7 @@ def sample_weights(fit, level):
 
 
 def group_weights(fit, level):
-    """(3), by row."""
+    """(5), by row."""
     sums, df = fit.by_group()
     df = df.mean(axis=1)
     known = df > 0
@@ -177,7 +177,7 @@ def group_weights(fit, level):
 
 
 def hidden_factors(fit, level):
-    """(5a) and (5b). None where there are no factors, or they are left in."""
+    """(6a) and (6b). None where there are no factors, or they are left in."""
     s2 = moderated(fit.sums, fit.df, level)[0]
     r = fit.r / np.sqrt(s2)
     z = fit.z / np.sqrt(s2)
@@ -218,7 +218,7 @@ def hidden_factors(fit, level):
 
 
 def visits(fit, level, independent):
-    """V of (6), and Greenhouse and Geisser's epsilon."""
+    """V of (7), and Greenhouse and Geisser's epsilon."""
     r = scaled_residuals(fit, level)
     covariance = r @ r.T * fit.m / np.sum(r**2)
     subjects = fit.layout.subjects
@@ -235,7 +235,7 @@ def visits(fit, level, independent):
 
 
 def spread(sums, df):
-    """nu of (8) and gamma2 of (11)."""
+    """nu of (8) and gamma2 of (10)."""
     squares, freedom, used = 0, 0, []
     for own_sums, own_df in zip(sums.T, df.T, strict=True):
         usable = own_df > 0.5
@@ -253,7 +253,7 @@ def spread(sums, df):
 
 
 def shuffled_tail(fit, level, uncertainty):
-    """t, x0 and xi of (7), or None where no shuffles are made."""
+    """t, x0 and xi of (11), or None where no shuffles are made."""
     leverage = np.diag(fit.effects @ fit.effects.T) + 1 / len(fit.r)
     if leverage.max() < 1 / CONSTANTS.thin_cell and fit.present.all():
         return None
@@ -328,9 +328,9 @@ class Model:
         if absences is not None:
             filled, known = absences
             own = self.variances[groups]
-            presence = np.maximum(own / (own + weights[:, None] * known), 1e-4) * ~np.isnan(filled)  # (4b)
+            presence = np.maximum(own / (own + weights[:, None] * known), 1e-4) * ~np.isnan(filled)  # (2b)
             self.fit = LeastSquares(layout, filled, weights, presence)
-        self.z = self.fit.z - lent  # (5c)
+        self.z = self.fit.z - lent  # (6c)
         self.to_coefficients = np.linalg.pinv(fit.columns) @ fit.effects
         self.tail = None
         if self.learns and layout.subjects is None:
@@ -338,7 +338,7 @@ class Model:
             self.tail = shuffled_tail(learnt, level[pilot], np.median(1 / df - 1 / self.gene_df))
 
     def raised(self, p, wald):
-        """(7), for tests with these values of r F."""
+        """(11), for tests with these values of r F."""
         if self.tail is None:
             return p
         t, x0, xi = self.tail
@@ -364,7 +364,7 @@ class Model:
         return linalg.orth(self.to_coefficients[owners == term].T).T
 
     def f_test(self, test):
-        """By gene: F of (10), and df of (11)."""
+        """By gene: F of (9), and df of (10)."""
         r = len(test)
         hat = self.fit.effects @ test.T @ test @ self.fit.effects.T
         members = np.eye(self.groups.max() + 1)[self.groups].T
@@ -496,7 +496,7 @@ def gene_table(models):
 
 
 def correlation(within, between, within_weights, between_weights):
-    """k of (6b)."""
+    """k of (7b)."""
     inner = within_weights @ within.to_coefficients
     outer = between_weights @ between.to_coefficients
     subjects = within.fit.layout.subjects

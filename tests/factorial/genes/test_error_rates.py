@@ -22,7 +22,7 @@ STRONG = 15
 
 @pytest.fixture(autouse=True)
 def _fewer_shuffles(monkeypatch):
-    """They take most of the time on so few genes. With fewer, (7) raises p-values less, so no test gets easier."""
+    """They take most of the time on so few genes. With fewer the tail of (11) is less sure, so no test gets easier."""
     monkeypatch.setattr(CONSTANTS, "tail_draws", 5000)
 
 
@@ -45,10 +45,14 @@ def thin_cells(rng, grid, noise):
 
 
 def lone_sample(rng, grid, noise):
-    """With normal noise. Under heavy tails a cell of one does not hold the rate: a stray value passes for an effect."""
-    shared = rng.standard_normal((24, 2)) @ rng.normal(0, 0.6, (2, GENES))
-    values = (shared + rng.standard_normal((24, GENES))) * rng.lognormal(0, 0.5, GENES)
-    return values, grid([2, 7, 3, 5, 1, 6], a=3, b=2), {}
+    """Samples differ in quality, and nothing tells the lone one's noise from an effect."""
+    return noise(rng, 24, GENES) * rng.lognormal(0, 0.3, (24, 1)), grid([2, 7, 3, 5, 1, 6], a=3, b=2), {}
+
+
+def unnamed_clusters(rng, grid, noise):
+    """Each sample is of one of six kinds, which differ far more than samples of one kind do."""
+    kinds = noise(rng, 6, GENES)[rng.integers(6, size=24)]
+    return kinds + 0.3 * noise(rng, 24, GENES), grid(4, a=3, b=2), {}
 
 
 def empty_cell(rng, grid, noise):
@@ -91,6 +95,7 @@ def drift_and_dropouts(rng, grid, noise):
 DESIGNS = [
     thin_cells,
     lone_sample,
+    unnamed_clusters,
     empty_cell,
     blocks_and_slope,
     three_factors,
@@ -121,6 +126,18 @@ def test_silent_terms_stay_silent_beside_a_strong_one(grid, rough_noise, case):
     assert np.median(found) >= 0.8 * STRONG
     assert sum(alarms) <= MOST_ALARMS
     assert_share_holds(small_p)
+
+
+def test_a_stray_value_alone_in_its_cell_is_no_interaction_of_a_gene_that_responds(grid):
+    """Such genes are silent but for a few samples, as in a panel of cell lines. All of them rise with `a`."""
+    design = grid([4, 4, 4, 4, 4, 4, 4, 4, 1], a=3, b=3)
+    alarms = 0
+    for run in range(40):
+        rng = np.random.default_rng([5, run])
+        values = rng.standard_normal((33, 400)) + (rng.random((33, 400)) < 0.01) * rng.lognormal(2, 0.7, (33, 400))
+        values[:, :200] += 20 * design[["a"]].to_numpy()
+        alarms += analyse(values, design, transform="none").table["selected.a:b"].any()
+    assert alarms <= 5
 
 
 def three_against_three(rng, grid, noise):

@@ -90,7 +90,7 @@ def _t_test(weights: Floats, estimates: Estimates, min_change: float) -> _Tested
 
 
 def _between_strata(weights: Floats, parts: Sequence[tuple[Noise, Floats, Floats]]) -> Floats | float:
-    """Twice the covariance of a contrast's parts within and between subjects (6b). Only the last can be between."""
+    """Twice the covariance of a contrast's parts within and between subjects (7b). Only the last can be between."""
     *within, (last, between, _) = parts
     total: Floats | float = 0.0
     for noise, variance, _ in within:

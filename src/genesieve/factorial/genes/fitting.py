@@ -152,7 +152,7 @@ def _fit_genes(fit: Fit, pilot: Pilot, groups: Ints, hidden: Hidden) -> _LeastSq
 
 
 def _with_absences(fit: Fit, pilot: Pilot, plain: _LeastSquares, variances: Floats, groups: Ints) -> _LeastSquares:
-    """Fit the genes with gaps again, with a low value at each absence, weighed by its known variance (4b)."""
+    """Fit the genes with gaps again, with a low value at each absence, weighed by its known variance (2b)."""
     coordinates = plain.coordinates.copy()
     level = plain.level.copy()
     present = np.empty(plain.present.shape, np.float32)

@@ -47,7 +47,7 @@ class Hidden:
         return float(self.precisions.sum() / np.sum(self.precisions**2))
 
     def removed_from(self, fitted: Fitted, present: Bools | None) -> tuple[Fitted, Floats]:
-        """The genes' fit, with residuals that hold of each factor what the effects do; and what the effects owe (5c).
+        """The genes' fit, with residuals that hold of each factor what the effects do; and what the effects owe (6c).
 
         `present` marks the rows that have a value; None is all.
         """
@@ -63,7 +63,7 @@ class Hidden:
 
 
 def find_hidden(pilot: Pilot) -> Hidden:
-    """The factors (5a), or none where real effects seem to run along them (5b)."""
+    """The factors (6a), or none where real effects seem to run along them (6b)."""
     residuals = pilot.standardised
     effects = pilot.fitted.coordinates / np.sqrt(pilot.variances)
     df = pilot.regression.residual_df

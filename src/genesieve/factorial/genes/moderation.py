@@ -23,7 +23,7 @@ class Prior:
     sums: Floats  # per gene: df times the prior variance
 
     def variance(self, residual: Floats, residual_df: Floats | float) -> Floats:
-        """Equation (4)."""
+        """Equation (2)."""
         return np.maximum((residual + self.sums) / np.maximum(residual_df + self.df, 1e-3), TINY)
 
 

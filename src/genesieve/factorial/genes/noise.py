@@ -36,7 +36,7 @@ class Noise:
     one_group: Floats | None = None  # see `tails.one_group_sums`; None applies the calibration to every test
 
     def calibrated(self, p: Floats, wald: Floats) -> Floats:
-        """The genes' p-values, raised to the null's true tail where one group could give their `wald` sums (7)."""
+        """The genes' p-values, raised to the null's true tail where one group could give their `wald` sums (11)."""
         if self.calibration is None:
             return p
         raised = np.maximum(p, np.exp(np.interp(np.log(p), *np.log(self.calibration))))
@@ -45,7 +45,7 @@ class Noise:
         return np.where(self.one_group > CONSTANTS.one_group_share * wald, raised, p)
 
     def f_tests(self, tests: Sequence[Floats], coordinates: Floats) -> list[tuple[Floats, Floats, Floats]]:
-        """For each test, given as orthonormal rows on z: the genes' F (10) and its two degrees of freedom.
+        """For each test, given as orthonormal rows on z: the genes' F (9) and its two degrees of freedom.
 
         F is NaN where a gene's values determine nothing of the test.
         """
@@ -100,7 +100,7 @@ class Noise:
         return loadings.T**2 @ indicators(self.groups) @ variances
 
     def variance_along(self, test: Floats) -> tuple[Floats, Floats]:
-        """Each gene's variance over the groups that a test leans on, and its degrees of freedom (11)."""
+        """Each gene's variance over the groups that a test leans on, and its degrees of freedom (10)."""
         loadings = self.regression.model @ test.T
         shares = np.bincount(self.groups, squares(loadings.T))[:, None] / len(test)
         estimated = np.ones(1)

@@ -22,7 +22,7 @@ def pilot_genes(totals: Floats, samples: int) -> Ints:
 
 
 def sure_genes(independent_genes: float, residual_df: int) -> float:
-    """How many independent genes can be relied on, given that few residual dimensions may miss a correlation (9b)."""
+    """How many independent genes can be relied on, given that few residual dimensions may miss a correlation (3b)."""
     return max(independent_genes / (1 + CONSTANTS.unsure_correlation / max(residual_df - 1, 1)), 1)
 
 
@@ -75,7 +75,7 @@ class Pilot:
 
     @cached_property
     def independent_genes(self) -> float:
-        """One over the mean squared correlation of two genes (9), estimated after Bai and Saranadasa (1996)."""
+        """One over the mean squared correlation of two genes (3), estimated after Bai and Saranadasa (1996)."""
         residuals = self.standardised
         df = self.regression.residual_df
         gram = residuals @ residuals.T if len(residuals) <= residuals.shape[1] else residuals.T @ residuals

@@ -14,7 +14,7 @@ _ROUND_OFF = 1e-6
 
 
 def sample_weights(pilot: Pilot) -> Floats:
-    """By row: 1, or less for a row that the other rows predict badly (2).
+    """By row: 1, or less for a row that the other rows predict badly (4).
 
     The effects are left in, so that of two replicates the bad one can be told, and no sample's cell sways its weight.
     """
@@ -33,7 +33,7 @@ def sample_weights(pilot: Pilot) -> Floats:
 
 
 def group_weights(pilot: Pilot, groups: Ints) -> Floats:
-    """By row: one over its group's variance, shrunk by as much as so few independent genes leave it uncertain (3)."""
+    """By row: one over its group's variance, shrunk by as much as so few independent genes leave it uncertain (5)."""
     sums, df = group_sums(pilot.regression.leverage, groups, pilot.fitted, pilot.present)
     df = df.mean(axis=1)
     known = (df > _ROUND_OFF) & sums.any(axis=1)

@@ -26,7 +26,7 @@ _SHAPES = np.geomspace(100, 1e-7, 2000)
 
 
 def fit_tail(pilot: Pilot, uncertainty: float) -> Floats | None:
-    """Two rising rows, between which logs are interpolated: p-values by the F distribution, and in truth (7).
+    """Two rising rows, between which logs are interpolated: p-values by the F distribution, and in truth (11).
 
     `uncertainty` is what unequal groups and skewness add to 1 / df. None stands for cells that are full enough.
     """

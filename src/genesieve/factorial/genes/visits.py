@@ -19,7 +19,7 @@ class Visits:
 
 
 def fit_visits(pilot: Pilot, independent_genes: float) -> Visits:
-    """The sandwich estimate over subjects (Liang and Zeger 1986), averaged over the genes (6).
+    """The sandwich estimate over subjects (Liang and Zeger 1986), averaged over the genes (7).
 
     No direction is credited with less than the residual variance, since not every gene drifts.
     """
@@ -47,7 +47,7 @@ def fit_visits(pilot: Pilot, independent_genes: float) -> Visits:
 
 
 def covariance_with_levels(within: Pilot, between: Pilot) -> Floats:
-    """Effects within x effects between subjects: the sandwich covariance of the two strata's coordinates (6b).
+    """Effects within x effects between subjects: the sandwich covariance of the two strata's coordinates (7b).
 
     It is in units of each gene's two deviations, and is 0 where subjects are equally spread at every visit.
     """
