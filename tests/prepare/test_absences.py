@@ -4,6 +4,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import approx_fprime
 from scipy.special import expit, ndtr
+from scipy.stats import betabinom
 
 from genesieve.prepare.detection import Detection, Tally, _Kinds, fit_detection
 from genesieve.prepare.grouping import Grouping
@@ -127,6 +128,15 @@ def test_genes_that_are_off_in_several_cells_do_not_pass_for_hard_to_detect(rng)
     lost |= ((rng.random((6, 2000)) < 0.5) & (np.arange(2000) < 500))[grouping.cells]
     found = fit_detection(Tally.of(np.where(lost, np.nan, levels)[:, ~lost.all(axis=0)], grouping))
     assert_allclose([found.spread, found.switched], [0.5, 0.25], rtol=0.3)
+
+
+def test_other_genes_being_off_never_makes_an_empty_cell_less_likely_by_chance():
+    grouping = Grouping(np.empty((8, 0)), np.arange(8) // 4, list("ab"), np.empty((8, 0)), None)
+    tally = Tally.of(np.repeat([[np.nan], [19.0]], 4, axis=0), grouping)
+    models = (Detection(np.full(2, 18.0), 1, 0, 1e-9, off, 0.2, 0) for off in (0.001, 0.01, 0.2))
+    chances = [model.chance_of_emptiness(tally)[0, 0] for model in models]
+    plain = betabinom.pmf(4, 4, ndtr(-1) / 0.2, ndtr(1) / 0.2)
+    assert_allclose(chances, [10 * plain, plain, plain], rtol=1e-5)
 
 
 def test_the_derivatives_are_those_of_the_deviance(detected, rng):

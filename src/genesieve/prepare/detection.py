@@ -82,8 +82,10 @@ class Detection:
     def chance_of_emptiness(self, tally: Tally) -> Floats:
         """Cells x genes: for an empty cell, the chance of that at its gene's level, given the other cells.
 
-        It is the larger of two. One takes the gaps as independent. The other lets them cluster, and is weighed by the
-        chance that the gene is truly off there, against one in a hundred.
+        It is the larger of two. One takes the gaps as independent. The other lets them cluster, and is multiplied by
+        max(min(f, f_g), 0.01) / f_g, where f_g is the chance that the gene is off there, and f that of any gene. So it
+        rises where few genes are truly off, and falls only for a gene whose other cells show it to be switched. That
+        many genes are off is for the false-discovery rate to learn, and must not count twice.
         """
         chance = ndtr(self._probit(self.sensitivity[:, None], tally.level))
         chance = self.random + (1 - self.random) * chance
@@ -97,7 +99,8 @@ class Detection:
         weights = weights.sum(axis=0)
         independent = (weights * chance**tally.size).sum(axis=0)
         clustered = (weights * np.exp(log_empty)).sum(axis=0)
-        return np.clip(clustered * _USUALLY_OFF / off, independent, 1)
+        usual = np.minimum(self._offs @ self._priors.sum(axis=1), off)
+        return np.clip(clustered * np.maximum(usual, _USUALLY_OFF) / off, independent, 1)
 
     def with_clustering_above(self, tally: Tally) -> "Detection":
         """Near the limit, errors in a gene's level pass for clustering, so far above it theta is estimated apart.

@@ -132,7 +132,7 @@ class Prepared:
         empty = np.zeros((len(members), len(self.kept)), bool)
         suspects = np.flatnonzero(self._may_be_absent(members.sum(axis=1).min())[self.kept])
         for part in column_parts(len(self.matrix.samples), len(suspects)):
-            empty[:, suspects[part]] = members @ self.is_seen(suspects[part]) == 0
+            empty[:, suspects[part]] = members @ self._is_seen(suspects[part]) == 0
         return empty
 
     def _may_be_absent(self, smallest_cell: float) -> Bools:
@@ -158,7 +158,7 @@ class Prepared:
     def _as_given(self, part: slice | Ints) -> Floats:
         return self.matrix.block(part if self._all_kept else self.kept[part])
 
-    def is_seen(self, part: slice | Ints) -> Bools:
+    def _is_seen(self, part: slice | Ints) -> Bools:
         values = self.transform.cleaned(self._as_given(part))
         return values > 0 if self.transform.kind == "counts" else ~np.isnan(values)
 
