@@ -26,10 +26,13 @@ from genesieve.multiresponse.standardise import (
 from genesieve.multiresponse.units import Units, subject_units
 from genesieve.prepare import Prepared, sample_quality
 from genesieve.prepare.scan import in_parts
-from genesieve.resampling import alongside, in_threads
+from genesieve.resampling import alongside, batches, in_threads
 from genesieve.tables import require_memory
 
 Value = TypeVar("Value")
+
+_LEAST_BLOCKS = 8
+_WIDENING = 4
 
 # Below these, starting threads costs more than they save.
 _MANY_SAMPLES = 300
@@ -164,8 +167,12 @@ class Problem:
 
     def in_blocks(self, test: Callable[[slice], Value], label: str) -> Iterator[Value]:
         """Yield a test of each block of genes against the responses, in order."""
-        is_long = len(self.genes.ids) * sum(self.values.shape) > _THREADED_VALUES
-        return in_threads(test, self.genes.parts(), self.n_jobs if is_long else 1, label)
+        count = len(self.genes.ids)
+        least = self.genes.parts()[0].stop
+        # A test makes many short calls, for which threads take turns. So a long job has fewer, wider blocks.
+        width = min(max(count // _LEAST_BLOCKS, least), _WIDENING * least)
+        is_long = count * sum(self.values.shape) > _THREADED_VALUES
+        return in_threads(test, batches(count, width), self.n_jobs if is_long else 1, label)
 
     def require_copies(self, copies: float, job: str) -> None:
         size = f"{counted(self.samples, 'sample')} x {counted(len(self.genes.ids), 'gene')}"

@@ -19,6 +19,7 @@ from genesieve.resampling import batches, in_threads, one_blas_thread, stream
 from genesieve.tables import Data, SampleMap
 
 _BATCH = 50
+_THREADED_VALUES = 1 << 15  # of genes; with fewer, the calls are so short that threads only hinder each other
 _MOST_RESAMPLES = 1_000_000
 
 
@@ -130,7 +131,8 @@ def validate_screen(
         return np.array([_screened(problem, single, panel, rng) for _ in range(some.start, some.stop)])
 
     tasks = [(panel, some) for panel in panels for some in batches(resamples, _BATCH)]
-    measures = np.concatenate(list(in_threads(run, tasks, n_jobs, "Validating")))
+    jobs = n_jobs if genes.size > _THREADED_VALUES else 1
+    measures = np.concatenate(list(in_threads(run, tasks, jobs, "Validating")))
     runs = pd.MultiIndex.from_product(
         [STATISTICS, sizes, range(1, resamples + 1), STATISTICS], names=["source", "active", "resample", "score"]
     ).to_frame(index=False)
