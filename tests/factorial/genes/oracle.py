@@ -214,7 +214,7 @@ def hidden_factors(fit, level):
         return None
     quiet = f[null.sf(f) >= CONSTANTS.responding_p]
     hidden.width = max(np.median(quiet) / null.ppf((1 - CONSTANTS.responding_p) / 2), 1)
-    return hidden
+    return hidden if sizes.mean() > hidden.width * sizes[k:].mean() / p.mean() else None
 
 
 def visits(fit, level, independent):

@@ -63,7 +63,7 @@ class Hidden:
 
 
 def find_hidden(pilot: Pilot) -> Hidden:
-    """The factors (6a), or none where real effects seem to run along them (6b)."""
+    """The factors (6a), or none where real effects seem to run along them (6b), or removing them gains nothing."""
     residuals = pilot.standardised
     effects = pilot.fitted.coordinates / np.sqrt(pilot.variances)
     df = pilot.regression.residual_df
@@ -75,7 +75,7 @@ def find_hidden(pilot: Pilot) -> Hidden:
     f = squares(effects) * per_effect
     responding = special.fdtri(len(effects), df, 1 - CONSTANTS.responding_p)
     for _ in range(_ROUNDS):
-        weights = 1 / (1 + (f / responding) ** 3)
+        weights = 1 / (1 + np.minimum(f / responding, 1e30) ** 3)  # an exact fit has no bound on its F
         axes, sizes = spectrum(residuals * np.sqrt(weights))
         sizes = sizes[-df:]
         edge = (1 + np.sqrt(df * np.sum(weights**2)) / weights.sum()) ** 2  # Marchenko and Pastur's
@@ -102,8 +102,9 @@ def find_hidden(pilot: Pilot) -> Hidden:
         return none
     # A factor can lie almost wholly among the effects. It then widens the quiet genes' tests, which shows its size.
     quiet = 1 - CONSTANTS.responding_p
-    width = np.median(f[f <= max(null(quiet), f.min())]) / null(quiet / 2)
-    return replace(hidden, width=max(float(width), 1))
+    width = max(float(np.median(f[f <= max(null(quiet), f.min())]) / null(quiet / 2)), 1)
+    gain = np.mean(1 / precisions) * precisions.mean()  # the plain effects' variance over the adjusted ones'
+    return replace(hidden, width=width) if gain > width else none
 
 
 def _count_beyond(edge: float, sizes: Floats, dimensions: int) -> int:
