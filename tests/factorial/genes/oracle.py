@@ -318,11 +318,15 @@ class Model:
         sums = sums * self.epsilon
         self.group_df = df = df * self.epsilon
         lent = 0
+        thinning = 1
         if self.hidden:
             lent = self.hidden.slopes @ self.hidden.factors @ fit.r
             self.shape = self.shape + self.hidden.slopes @ self.hidden.slopes.T
             sums = sums * self.hidden.width
-        s2, self.gene_df = moderated(sums.sum(axis=0), df.sum(axis=0), level)
+            p = self.hidden.p
+            thinning = np.array([np.sum((1 - (1 - p) * seen) ** 2 / p) / p.sum() for seen in fit.present.mean(axis=0)])
+        s2, self.gene_df = moderated(sums.sum(axis=0) / thinning, df.sum(axis=0), level)
+        s2 *= thinning
         self.nu, self.gamma2 = spread(*(self.epsilon * each for each in learnt.by_group()))
         self.variances = s2 * (self.nu + (df > 0) * sums * df.sum(axis=0) / sums.sum(axis=0)) / (self.nu + df)  # (8)
         if absences is not None:

@@ -47,7 +47,7 @@ class _LeastSquares:
     owed: Floats  # by the coordinates to the hidden factors
     sums: Floats  # of squares, by group
     df: Floats
-    thinning: Floats  # how much gaps within rows raise the variance of the rows
+    thinning: Floats  # how much gaps raise the variance that is expected of the gene's rows
     incomplete: Ints
     present: Presence  # rows x the incomplete genes
 
@@ -144,6 +144,7 @@ def _fit_genes(fit: Fit, pilot: Pilot, groups: Ints, hidden: Hidden) -> _LeastSq
             sums[:, part], df[:, part] = (each * shows_noise for each in group_sums(leverage, groups, left, present))
         if present is None:
             return np.empty(0, int), np.empty((len(groups), 0), bool)
+        thinning[part] *= hidden.thinning(present.mean(axis=0))
         gappy = np.flatnonzero(~present.all(axis=0))
         return part.start + gappy, present[:, gappy]
 
