@@ -2,7 +2,7 @@
 
 python benchmarks/ablation_designs.py DATA [PART ...]
 
-DATA holds the folders cohorts, fission, flu, gdsc, nci60 and spikein.
+DATA holds the folders cohorts, fission, flu, gdsc, nci60, potato and spikein.
 Each part is tried where it should matter, and on real patients.
 """
 
@@ -42,6 +42,7 @@ def cases(data):
     flu, flu_sheet = read(data / "flu")
     lines = read(data / "nci60")[0]
     fission = read(data / "fission")[0]
+    potato = read(data / "potato")[0]
 
     def cohort(rng, names=PATIENTS):
         values, sheet = read(data / "cohorts" / rng.choice(names))
@@ -92,6 +93,11 @@ def cases(data):
         trial = split(rng, (3, 3), 200)
         return replace(trial, values=np.where(rng.random(trial.values.shape) < 0.2, np.nan, trial.values))
 
+    def two_tissues(rng):
+        values, sheet = read(data / "gdsc")
+        cells = rows_of(sheet, "tissue", list(rng.permutation(["breast", "large_intestine"])))
+        return equal_means(rng, some_genes(rng, values, GENES), cells, (4, 12))
+
     def null_lines(rng, design):
         return Trial(dealt(rng, lines, len(design), GENES), design)
 
@@ -99,6 +105,7 @@ def cases(data):
         "real: patients, 5 v 5": (60, lambda rng: drawn(rng, *cohort(rng), 5)),
         "real: patients, 10 v 10": (40, lambda rng: drawn(rng, *cohort(rng), 10)),
         "real: mice, 3 v 3": (30, lambda rng: drawn(rng, *cohort(rng, ["striatum"]), 3)),
+        "real: mice, 5 v 5": (60, lambda rng: drawn(rng, *cohort(rng, ["striatum"]), 5)),
         "real: yeast, 3 v 3, one bad replicate": (20, bad_replicate),
         "real: spiked proteins, 3 v 3": (5, spiked),
         "real: 6 tissues x 3": (30, lambda rng: tissues(rng, data, 6, GENES)),
@@ -108,15 +115,21 @@ def cases(data):
         "null: unequal spread, 4 v 12": (200, lambda rng: equal_means(rng, *cohort(rng), (4, 12))),
         "null: nci60, cells of 1 to 6": (40, lambda rng: null_lines(rng, grid(THIN_CELLS, a=3, b=3))),
         "null: yeast, 3 v 3, dealt": (100, lambda rng: split(rng, (3, 3), names=["yeast"])),
-        "null: fission, 2 x 9": (100, lambda rng: Trial(dealt(rng, fission, 18, GENES), grid(2, a=3, b=3))),
+        "null: yeast, 5 v 5, dealt": (300, lambda rng: split(rng, (5, 5), names=["yeast"])),
+        "null: two tissues, 4 v 12": (200, two_tissues),
+        "null: potato's gaps": (200, lambda rng: Trial(dealt(rng, potato, 36, 1000), grid(4, a=3, b=3))),
+        "null: fission, three factors": (
+            200,
+            lambda rng: Trial(dealt(rng, fission, 32, GENES), grid(4, a=2, b=2, c=2)),
+        ),
         "null: flu's visits": (100, lambda rng: shuffled_conditions(rng, flu, flu_sheet, "a:b")),
         "planted: faint": (20, lambda rng: planted(rng, flu, GENES, noise=1.0)),
         "planted: one pattern": (20, lambda rng: planted(rng, flu, GENES, noise=1.0, responding=0.3, classes=1)),
         "planted: along a pathway": (20, along_a_pathway),
-        "planted: two replicates": (40, lambda rng: planted(rng, fission, GENES, replicates=2, noise=0.35)),
+        "planted: two replicates in fission": (40, lambda rng: planted(rng, fission, GENES, 2, noise=0.35)),
+        "planted: two replicates in nci60": (40, lambda rng: planted(rng, lines, GENES, 2, noise=0.35)),
         "planted: 12 noisy v 4": (20, noisy_group),
         "planted: one term of 2 x 6 cells": (20, lambda rng: one_term(rng, grid(3, a=2, b=6), 0.05, 1.0)),
-        "planted: 1% respond, 5 v 5": (100, lambda rng: one_term(rng, grid(5, a=2), 0.01, 4.0)),
         "planted: 60 genes, 5 v 5": (100, lambda rng: one_term(rng, grid(5, a=2), 0.1, 3.0, 60)),
     }
 
@@ -151,28 +164,29 @@ def one_variance(sums, df):
 
 # name: (the switch, words that pick its cases)
 PARTS = {
-    "trend": (constant("trend_knots", 1), ["mice"]),
+    "trend": (constant("trend_knots", 1), ["mice, 3 v 3"]),
     "cautious prior": (patch.object(moderation.fit_prior, "__defaults__", (None, False)), ["gaps"]),
     "sample weights": (constant("sound_sample", np.inf), ["bad replicate"]),
-    "group weights": (patch.object(fitting, "group_weights", equal_weights), ["noisy", "tissues"]),
-    "hidden factors": (constant("factor_share", 0), ["faint", "mice", "tissues"]),
+    "group weights": (patch.object(fitting, "group_weights", equal_weights), ["noisy", "6 tissues"]),
+    "hidden factors": (constant("factor_share", 0), ["faint"]),
     "leaving them in": (constant("most_excess", np.inf), ["10 v 10"]),
     "dimensions left": (constant("least_dimensions_left", 0), ["yeast, 3 v 3, dealt"]),
     "responding_p": (constant("responding_p", 0), ["pathway"]),
     "slopes' noise": (patch.object(hidden.Hidden, "shape", property(lambda own: np.eye(len(own.slopes)))), ["faint"]),
-    "width": (patch.object(fitting, "find_hidden", never_widened), ["two replicates"]),
-    "unsure_correlation": (constant("unsure_correlation", 0), ["two replicates"]),
+    "width": (patch.object(fitting, "find_hidden", never_widened), ["yeast, 5 v 5"]),
+    "factors left by gaps": (patch.object(hidden.Hidden, "thinning", lambda *_: 1.0), ["potato"]),
+    "unsure_correlation": (constant("unsure_correlation", 0), ["two replicates in fission"]),
     "visits": (patch.object(fitting, "fit_visits", independent_visits), ["visits"]),
     "absences": (patch.object(fitting, "_with_absences", lambda fit, pilot, plain, *_: plain), ["spiked"]),
     "group variances": (patch.object(fitting, "fit_spread", one_variance), ["unequal", "3 v 15"]),
-    "skewness": (constant("most_skewness", 0), ["unequal", "3 v 15"]),
-    "thin cells' tail": (patch.object(fitting, "fit_tail", lambda *_: None), ["cells of 1 to 6", "tissues"]),
-    "one_group_share": (constant("one_group_share", 0), ["tissues"]),
-    "leading directions": (constant("leading_variance", np.inf), ["one pattern", "tissues"]),
+    "skewness": (constant("most_skewness", 0), ["two tissues"]),
+    "thin cells' tail": (patch.object(fitting, "fit_tail", lambda *_: None), ["cells of 1 to 6"]),
+    "one_group_share": (constant("one_group_share", 0), ["two replicates in nci60"]),
+    "leading directions": (constant("leading_variance", np.inf), ["one pattern", "6 tissues"]),
     "terms joined": (patch.object(judging, "either", without_terms), ["one term"]),
-    "fixed shares": (patch.object(judging, "either", always_learnt), ["fission, 2 x"]),
+    "fixed shares": (patch.object(judging, "either", always_learnt), ["three factors"]),
     "mixture share": (patch.object(lists, "false_share", lambda rising, genes: 1.0), ["10 v 10"]),
-    "chance_width": (constant("chance_width", 0), ["1% respond"]),
+    "chance_width": (constant("chance_width", 0), ["mice, 5 v 5"]),
     "null_genes": (constant("null_genes", 0), ["60 genes"]),
     "whole-test gate": (constant("best_genes_share", np.inf), ["group, 5 v 5"]),
     "its bulk half": (constant("best_genes_share", np.float64(1)), ["group, 5 v 5"]),

@@ -58,7 +58,7 @@ class Hidden:
         return replace(fitted, residuals=residuals, df=fitted.df * self.precisions.mean()), self.slopes @ scores
 
     def thinning(self, shares: Floats) -> Floats:
-        """How much more noise is left in genes that have only these `shares` of their values, and so of their scores."""
+        """How much more noise is left in genes that have only these `shares` of their values and scores."""
         stays = 1 - np.outer(shares, 1 - self.precisions)
         return stays**2 @ (1 / self.precisions) / self.precisions.sum()
 
