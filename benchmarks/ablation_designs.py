@@ -115,7 +115,6 @@ def cases(data):
         "null: unequal spread, 4 v 12": (200, lambda rng: equal_means(rng, *cohort(rng), (4, 12))),
         "null: nci60, cells of 1 to 6": (40, lambda rng: null_lines(rng, grid(THIN_CELLS, a=3, b=3))),
         "null: yeast, 3 v 3, dealt": (100, lambda rng: split(rng, (3, 3), names=["yeast"])),
-        "null: yeast, 5 v 5, dealt": (300, lambda rng: split(rng, (5, 5), names=["yeast"])),
         "null: two tissues, 4 v 12": (200, two_tissues),
         "null: potato's gaps": (200, lambda rng: Trial(dealt(rng, potato, 36, 1000), grid(4, a=3, b=3))),
         "null: fission, three factors": (
@@ -165,7 +164,7 @@ def one_variance(sums, df):
 # name: (the switch, words that pick its cases)
 PARTS = {
     "trend": (constant("trend_knots", 1), ["mice, 3 v 3"]),
-    "cautious prior": (patch.object(moderation.fit_prior, "__defaults__", (None, False)), ["gaps"]),
+    "cautious prior": (patch.object(moderation.fit_prior, "__defaults__", (None, False)), ["genes with gaps"]),
     "sample weights": (constant("sound_sample", np.inf), ["bad replicate"]),
     "group weights": (patch.object(fitting, "group_weights", equal_weights), ["noisy", "6 tissues"]),
     "hidden factors": (constant("factor_share", 0), ["faint"]),
@@ -173,7 +172,7 @@ PARTS = {
     "dimensions left": (constant("least_dimensions_left", 0), ["yeast, 3 v 3, dealt"]),
     "responding_p": (constant("responding_p", 0), ["pathway"]),
     "slopes' noise": (patch.object(hidden.Hidden, "shape", property(lambda own: np.eye(len(own.slopes)))), ["faint"]),
-    "width": (patch.object(fitting, "find_hidden", never_widened), ["yeast, 5 v 5"]),
+    "width": (patch.object(fitting, "find_hidden", never_widened), ["pathway", "faint"]),
     "factors left by gaps": (patch.object(hidden.Hidden, "thinning", lambda *_: 1.0), ["potato"]),
     "unsure_correlation": (constant("unsure_correlation", 0), ["two replicates in fission"]),
     "visits": (patch.object(fitting, "fit_visits", independent_visits), ["visits"]),

@@ -44,7 +44,7 @@ class _LeastSquares:
 
     coordinates: Floats
     level: Floats
-    owed: Floats  # by the coordinates to the hidden factors
+    owed: Floats  # by the coordinates to the hidden factors; empty without any
     sums: Floats  # of squares, by group
     df: Floats
     thinning: Floats  # how much gaps raise the variance that is expected of the gene's rows
@@ -84,14 +84,13 @@ def _fit_stratum(fit: Fit, stratum: Stratum, between: StratumModel | None) -> St
     variances, df, gene_df = _variances(fit, plain, spread, hidden, visits)
     if fit.prepared.absences is not None:
         plain = _with_absences(fit, pilot, plain, variances, groups)
-    coordinates = plain.coordinates - plain.owed
+    coordinates = plain.coordinates - plain.owed if len(hidden.factors) else plain.coordinates
 
     solver = np.zeros((fit.design.columns.shape[1], regression.effects))
     solver[stratum.positions] = pilot.solver
     with_between = np.zeros(solver.T.shape)
     if learns and between is not None:
         with_between = covariance_with_levels(pilot, between.pilot) @ between.noise.solver.T
-    alike = slice(1) if (df == df[:, :1]).all() else slice(None)
     noise = Noise(
         regression=regression,
         solver=solver,
@@ -99,8 +98,8 @@ def _fit_stratum(fit: Fit, stratum: Stratum, between: StratumModel | None) -> St
         with_between=with_between,
         groups=groups,
         variances=variances,
-        group_df=df[:, alike].copy(),
-        gene_df=gene_df[alike].copy(),
+        group_df=df,
+        gene_df=gene_df,
         spread=spread,
         incomplete=plain.incomplete,
         present=plain.present,
@@ -123,7 +122,8 @@ def _fit_genes(fit: Fit, pilot: Pilot, groups: Ints, hidden: Hidden) -> _LeastSq
     regression = pilot.regression
     genes = len(fit.mean)
     leverage = regression.leverage + hidden.leverage
-    coordinates, owed = np.zeros((2, regression.effects, genes))
+    coordinates = np.empty((regression.effects, genes))
+    owed = np.empty((regression.effects, genes if len(hidden.factors) else 0))
     sums, df = np.empty((2, groups.max() + 1, genes))
     level = np.empty(genes)
     thinning = np.ones(genes)
@@ -174,11 +174,16 @@ def _with_absences(fit: Fit, pilot: Pilot, plain: _LeastSquares, variances: Floa
 def _variances(
     fit: Fit, plain: _LeastSquares, spread: Spread, hidden: Hidden, visits: Visits
 ) -> tuple[Floats, Floats, Floats]:
-    """Each gene's variance in each group (8), and their degrees of freedom by group and by gene."""
-    df = plain.df * (visits.sphericity * hidden.evenness)
+    """Each gene's variance in each group (8), and their degrees of freedom by group and by gene.
+
+    Where all genes have the same degrees of freedom, these are given for one.
+    """
+    df = plain.df[:, :1] if (plain.df == plain.df[:, :1]).all() else plain.df
+    df = df * (visits.sphericity * hidden.evenness)
     sums = plain.sums * (visits.sphericity * hidden.evenness**2 * hidden.width / plain.thinning)
     residual = np.maximum(sums.sum(axis=0), _ROUND_OFF * fit.total)
     residual_df = df.sum(axis=0)
-    prior = fit_prior(residual, residual_df, fit.mean)
-    variances = prior.variance(residual, residual_df) * plain.thinning * spread.ratios(sums, df)
+    prior = fit_prior(residual, np.broadcast_to(residual_df, residual.shape), fit.mean)
+    variances = spread.ratios(sums, df)
+    variances *= prior.variance(residual, residual_df) * plain.thinning
     return variances, df, residual_df + prior.df

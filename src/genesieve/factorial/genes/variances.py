@@ -39,7 +39,12 @@ class Spread:
     def ratios(self, sums: Floats, df: Floats) -> Floats:
         """Groups x genes: each group's variance over its gene's (8)."""
         pooled = np.maximum(sums.sum(axis=0) / np.maximum(df.sum(axis=0), TINY), TINY)
-        return 1 + np.where(df > 0, sums / pooled - df, 0) / (df + self.df)
+        ratios = sums / pooled  # then in place, as fresh memory costs more than the arithmetic
+        ratios -= df
+        ratios *= df > 0
+        ratios /= df + self.df
+        ratios += 1
+        return ratios
 
 
 def fit_spread(sums: Floats, df: Floats) -> Spread:
