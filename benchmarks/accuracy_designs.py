@@ -94,7 +94,7 @@ def silent_terms(data):
 def thin_cells(data):
     """The share of runs whose overall list has any gene, where nothing responds and cells have few samples."""
     rates = {}
-    for name in ("flu", "nci60"):
+    for name in ("flu", "nci60", "fission"):
         for cells, replicates in {"2 replicates": 2, "3 replicates": 3, "cells of 1 to 6": THIN_CELLS}.items():
             design = grid(replicates, a=3, b=3)
             streams = (np.random.default_rng([3, run]) for run in range(NULL_RUNS // 2))
