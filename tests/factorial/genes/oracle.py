@@ -500,7 +500,7 @@ def gene_table(models):
 
 
 def correlation(within, between, within_weights, between_weights):
-    """k of (7b)."""
+    """rho of (7b)."""
     inner = within_weights @ within.to_coefficients
     outer = between_weights @ between.to_coefficients
     subjects = within.fit.layout.subjects
