@@ -57,6 +57,12 @@ def spectrum(factor: Floats, most: int | None = None) -> tuple[Floats, Floats]:
     return (vectors if is_wide else (vectors / np.sqrt(values)[:, None]) @ factor.T), values
 
 
+def concentration(factor: Floats) -> float:
+    """tr(S^2) / tr(S)^2 for S = F F', from the smaller Gram matrix: 1 if F has one pattern, and 0 if F is 0."""
+    gram = factor @ factor.T if len(factor) <= factor.shape[1] else factor.T @ factor
+    return float(np.sum(np.square(gram / np.trace(gram)))) if gram.any() else 0.0
+
+
 def weighted_grams(design: Floats, weights: Floats | Bools) -> Iterator[tuple[slice, Floats]]:
     """X' diag(w) X for each column w of `weights` (n x variables), with X the `design` (n x k).
 

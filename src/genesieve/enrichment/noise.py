@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from genesieve import linalg
 from genesieve.arrays import Floats, Ints, squares
 from genesieve.enrichment.scores import stacks_of
 from genesieve.prepare.grouping import group_sums
@@ -42,10 +43,8 @@ class SampleNoise:
     @classmethod
     def of(cls, residuals: Floats, sandwich: Floats, basis: Floats) -> "SampleNoise":
         """`residuals` are n x sets."""
-        products = residuals @ residuals.T if len(residuals) <= residuals.shape[1] else residuals.T @ residuals
-        concentration = float((products**2).sum() / max(np.trace(products) ** 2, _TINY))
         variances = squares(residuals) / (len(basis) - basis.shape[1])
-        return cls(variances, squares(residuals.T), concentration, sandwich, basis)
+        return cls(variances, squares(residuals.T), linalg.concentration(residuals), sandwich, basis)
 
     def of_effects(self, rows: Floats, between: Floats) -> Noise:
         """For the combinations `rows` (r x k) of the coefficients, with T = `between` (r x r).

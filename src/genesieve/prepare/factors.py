@@ -106,11 +106,18 @@ def id_factor(sheet: pd.DataFrame, ids: str, name: str) -> Factor:
     return crossed(ids, [as_factor(sheet[column]) for column in id_columns(ids, list(sheet.columns), name)])
 
 
-def crossed(name: str, factors: Sequence[Factor]) -> Factor:
-    """A level, such as "ctrl:24", for each combination of the factors' levels that occurs."""
-    codes = np.zeros(len(factors[0].codes), np.intp)
+def combinations_of(factors: Sequence[Factor], samples: int) -> tuple[Ints, Ints]:
+    """The first sample of each combination of the factors' levels that occurs, in order, and each sample's."""
+    first = np.zeros(1, np.intp)
+    codes = np.zeros(samples, np.intp)
     for factor in factors:
         _, first, codes = np.unique(codes * len(factor.levels) + factor.codes, return_index=True, return_inverse=True)
+    return first, codes
+
+
+def crossed(name: str, factors: Sequence[Factor]) -> Factor:
+    """A level, such as "ctrl:24", for each combination of the factors' levels that occurs."""
+    first, codes = combinations_of(factors, len(factors[0].codes))
     levels = [":".join(factor.levels[factor.codes[sample]] for factor in factors) for sample in first]
     return Factor(name, levels, codes)
 

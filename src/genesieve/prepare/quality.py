@@ -56,14 +56,9 @@ def sample_quality(prepared: Prepared, responses: Prepared | None = None) -> pd.
 
 def _two_components(centred: Floats) -> Floats:
     """Samples x 2 principal-component scores, as roots of shares of the variance. The farthest score is positive."""
-    if len(centred) <= centred.shape[1]:
-        vectors, variances = spectrum(centred)
-        leading = (vectors.T * np.sqrt(variances))[:, :-3:-1]
-    else:
-        vectors, variances = spectrum(centred.T)
-        leading = centred @ vectors[:-3:-1].copy().T
+    vectors, variances = spectrum(centred, most=2)
     scores = np.zeros((len(centred), 2))
-    scores[:, : leading.shape[1]] = leading / np.sqrt(variances.sum())
+    scores[:, : len(variances)] = (vectors.T * np.sqrt(variances / squares(centred).sum()))[:, ::-1]
     return scores * np.where(scores.max(axis=0) >= -scores.min(axis=0), 1, -1)
 
 

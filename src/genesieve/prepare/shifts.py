@@ -130,8 +130,7 @@ def _along_model(off_model: Shifts, start: Floats, centred: Floats, variance: Fl
 
 
 def _median(values: Floats) -> float:
-    ordered = np.sort(values)
-    return float(ordered[(len(values) - 1) // 2] + ordered[len(values) // 2]) / 2
+    return float(row_medians(values[None])[0])
 
 
 def _beyond_error(mean_square: float, variance: Floats) -> float:

@@ -13,7 +13,6 @@ import pandas as pd
 from genesieve.arrays import Floats, Ints
 from genesieve.errors import InputError, check_count, counted
 from genesieve.factorial.model.design import build_design
-from genesieve.factorial.model.regression import wald_sums
 from genesieve.factorial.patterns import directions
 from genesieve.multiresponse import pva
 from genesieve.prepare import prepare_expression, prepare_responses
@@ -86,9 +85,7 @@ def factorial_pilot(
     fitted = regression.fit(values)
     noise = ImitatedNoise.like(np.where(np.isnan(values), np.nan, fitted.residuals), regression.residual_df)
     # Gaps make the coordinates noisier, which the sums of squares allow for.
-    sums, df = np.empty((2, values.shape[1]))
-    for part, covariances in regression.covariances(~np.isnan(values)):
-        sums[part], df[part] = wald_sums(np.eye(regression.effects), fitted.coordinates[:, part], covariances)
+    [(sums, df)] = regression.test_sums([np.eye(regression.effects)], fitted.coordinates, np.isnan(values))
     coordinates = directions(fitted.coordinates) * np.sqrt(sums)
     effects = Effects.like(coordinates, np.maximum(df, 1), noise, regression.residual_df)
     cells = pd.DataFrame({name: factor.codes[first] for name, factor in layout.variables.factors.items()})

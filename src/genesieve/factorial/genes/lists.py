@@ -68,7 +68,7 @@ def whole_p(best: Floats, bulk: Floats, independent_genes: float, residual_df: i
         return 1.0
     if residual_df < CONSTANTS.least_residual_df:
         rising = _beside_the_bulk(rising)
-    simes = np.min(rising / np.arange(1, len(rising) + 1)) * len(rising)
+    simes = step_up(rising)[0]
     shape = sure_genes(min(independent_genes, CONSTANTS.most_independent, len(rising)), residual_df)
     brown = special.gammaincc(shape, -shape * np.nanmean(np.log(bulk)))
     share = CONSTANTS.best_genes_share

@@ -10,6 +10,7 @@ from genesieve.factorial.genes.constants import CONSTANTS
 from genesieve.factorial.genes.moderation import Prior, fit_prior
 from genesieve.factorial.model.regression import Fitted, Regression
 from genesieve.factorial.model.stratum import Stratum
+from genesieve.linalg import concentration
 
 _PILOT_VALUES = 1 << 20
 _LEAST_PILOT = 500
@@ -78,11 +79,9 @@ class Pilot:
         """One over the mean squared correlation of two genes (3), estimated after Bai and Saranadasa (1996)."""
         residuals = self.standardised
         df = self.regression.residual_df
-        gram = residuals @ residuals.T if len(residuals) <= residuals.shape[1] else residuals.T @ residuals
-        if df < 2 or not gram.any():
+        if df < 2 or not residuals.any():
             return 1.0
-        concentration = np.sum(np.square(gram / np.trace(gram)))
-        mean_square = (concentration - 1 / df) * df**2 / ((df - 1) * (df + 2))
+        mean_square = (concentration(residuals) - 1 / df) * df**2 / ((df - 1) * (df + 2))
         return float(1 / np.clip(mean_square, 1 / residuals.shape[1], 1))
 
     @property

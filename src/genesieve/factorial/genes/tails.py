@@ -15,7 +15,6 @@ from genesieve.factorial.genes.moderation import Prior
 from genesieve.factorial.genes.noise import Noise
 from genesieve.factorial.genes.pilot import Pilot
 from genesieve.factorial.model.fit import TINY
-from genesieve.factorial.model.regression import wald_sums
 from genesieve.linalg import indicators
 from genesieve.prepare.scan import column_parts
 from genesieve.resampling import stream
@@ -91,12 +90,7 @@ def _p_values(pilot: Pilot, weighted: Floats, prior: Prior, uncertainty: float) 
     """Of the moderated F for the whole model; 1 where there is no test."""
     regression = pilot.regression
     fitted = regression.fit(weighted / regression.root_weights[:, None])
-    sums = squares(fitted.coordinates)
-    ranks = np.full(len(sums), float(regression.effects))
-    gappy = np.flatnonzero(np.isnan(weighted).any(axis=0))
-    for part, covariances in regression.covariances(~np.isnan(weighted[:, gappy])):
-        genes = gappy[part]
-        sums[genes], ranks[genes] = wald_sums(np.eye(regression.effects), fitted.coordinates[:, genes], covariances)
+    [(sums, ranks)] = regression.test_sums([np.eye(regression.effects)], fitted.coordinates, np.isnan(weighted))
     f = sums / np.maximum(ranks, 1) / prior.variance(squares(fitted.residuals), fitted.df)
     df = 1 / (1 / (fitted.df + prior.df) + uncertainty)
     return np.maximum(np.nan_to_num(special.fdtrc(ranks, df, f), nan=1), TINY)

@@ -18,6 +18,7 @@ from genesieve.factorial.model.curves import level_numbers, spline_basis
 from genesieve.factorial.model.formula import Term
 from genesieve.linalg import indicators, span
 from genesieve.prepare import Factor
+from genesieve.prepare.factors import combinations_of
 
 MOST_COLUMNS = 2000
 
@@ -52,11 +53,7 @@ class Variables:
 
     def cells(self, names: Sequence[str]) -> tuple[Ints, Ints]:
         """The first sample of each filled cell of the factors among `names`, in order, and each sample's cell."""
-        first = np.zeros(1, int)
-        cell = np.zeros(self.samples, int)
-        for factor in (self.factors[name] for name in names if name in self.factors):
-            _, first, cell = np.unique(cell * len(factor.levels) + factor.codes, return_index=True, return_inverse=True)
-        return first, cell
+        return combinations_of([self.factors[name] for name in names if name in self.factors], self.samples)
 
     def block_columns(self, names: Sequence[str]) -> Floats:
         """Columns that span the intercept and each of these variables alone."""

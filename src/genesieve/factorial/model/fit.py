@@ -7,10 +7,10 @@ from typing import TypeVar
 
 import numpy as np
 
-from genesieve.arrays import Bools, Floats, Ints, squares
+from genesieve.arrays import Floats, Ints, squares
 from genesieve.errors import counted
 from genesieve.factorial.model.design import Design
-from genesieve.factorial.model.regression import Regression, sums_by, wald_sums
+from genesieve.factorial.model.regression import sums_by
 from genesieve.factorial.model.stratum import Rows
 from genesieve.prepare import Prepared
 from genesieve.prepare.scan import in_parts
@@ -89,7 +89,8 @@ def fit_genes(design: Design, prepared: Prepared, scale: str, resamples: int, n_
                 coordinates = (fitted if stratum is design.base else stratum.regression.fit(values)).coordinates
             coefficients[stratum.positions, part] = stratum.solver @ coordinates
             gaps = np.isnan(values) if prepared.has_gaps else None
-            for term, found in _term_sums(stratum.regression, tests, coordinates, gaps).items():
+            by_term = stratum.regression.test_sums(list(tests.values()), coordinates, gaps)
+            for term, (found, _) in zip(tests, by_term, strict=True):
                 sums[term][part] += found * (samples / len(values))
         factor[part] = 1.0 if scale == "none" else _scale(scale, design, block, total[part])
         if not with_gram:
@@ -124,18 +125,6 @@ def _filled(values: Floats, effects: Floats, units: Ints) -> tuple[Floats, Float
     counts = members @ (1.0 - gaps)
     levels = members @ np.where(gaps, 0, values - effects) / np.maximum(counts, 1)
     return np.where(gaps, effects + levels[units], values), counts
-
-
-def _term_sums(
-    regression: Regression, tests: dict[str, Floats], coordinates: Floats, gaps: Bools | None
-) -> dict[str, Floats]:
-    sums = {term: squares(test @ coordinates) for term, test in tests.items()}
-    if gaps is not None:
-        gappy = np.flatnonzero(gaps.any(axis=0))
-        for part, covariances in regression.covariances(~gaps[:, gappy]):
-            for term, test in tests.items():
-                sums[term][gappy[part]] = wald_sums(test, coordinates[:, gappy[part]], covariances)[0]
-    return sums
 
 
 def _scale(kind: str, design: Design, values: Floats, total: Floats) -> Floats:

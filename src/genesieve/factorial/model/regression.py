@@ -3,7 +3,7 @@
 Each subject's own level is taken out by subtracting means, so the work grows with the subjects and not their square.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -94,6 +94,19 @@ class Regression:
         """For batches of genes with the rows `present`: the covariance of `Fitted.coordinates`, per unit of noise."""
         for part, inverse in self._inverse_grams(present):
             yield part, inverse[:, self._first_effect :, self._first_effect :]
+
+    def test_sums(
+        self, tests: Sequence[Floats], coordinates: Floats, gaps: Bools | None
+    ) -> list[tuple[Floats, Floats]]:
+        """For each test, the genes' `wald_sums` and ranks, given their `gaps` (rows x genes), if there are any."""
+        found = [(squares(test @ coordinates), np.full(coordinates.shape[1], float(len(test)))) for test in tests]
+        if gaps is not None:
+            gappy = np.flatnonzero(gaps.any(axis=0))
+            for part, covariances in self.covariances(~gaps[:, gappy]):
+                genes = gappy[part]
+                for test, (sums, ranks) in zip(tests, found, strict=True):
+                    sums[genes], ranks[genes] = wald_sums(test, coordinates[:, genes], covariances)
+        return found
 
     @property
     def _first_effect(self) -> int:
